@@ -1,0 +1,32 @@
+package dev.baton.model;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Names of handlers, tags and nodes. Letter case and white space around them do not count. */
+public final class Names {
+    private static final Pattern VALID = Pattern.compile("[\\p{L}\\p{N}_.:/@=+$#-]{1,64}");
+
+    private Names() {}
+
+    /** The form in which names are compared. */
+    public static String key(String name) {
+        return name.strip().toLowerCase(Locale.ROOT);
+    }
+
+    /** The form in which names are compared, or null for a missing or blank one. */
+    public static @Nullable String keyOrNull(@Nullable String name) {
+        return name == null || name.isBlank() ? null : key(name);
+    }
+
+    /** Returns the name without the white space around it, or throws an IllegalArgumentException about {@code what}. */
+    public static String checked(String what, String name) {
+        String stripped = name.strip();
+        if (!VALID.matcher(stripped).matches()) {
+            throw new IllegalArgumentException(
+                    what + ": '" + name + "' must be 1 to 64 letters, digits or _ . : / @ = + $ # -");
+        }
+        return stripped;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.baton.model;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What decides where a task may run. Its parts are {@linkplain Names#key keys}. */
+public record Placement(
+        String handler, @Nullable String tag, @Nullable String pin) {
+    public Placement {
+        handler = Names.key(handler);
+        tag = Names.keyOrNull(tag);
+        pin = Names.keyOrNull(pin);
+    }
+
+    /** Reads {@code handler|tag|pin}. */
+    public static Placement parse(String text) {
+        String[] parts = text.split("\\|", 3);
+        return new Placement(parts[0], parts[1], parts[2]);
+    }
+
+    public String text() {
+        return handler + "|" + Objects.requireNonNullElse(tag, "") + "|" + Objects.requireNonNullElse(pin, "");
+    }
+}

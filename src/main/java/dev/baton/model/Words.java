@@ -1,0 +1,33 @@
+package dev.baton.model;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Enum constants as they stand in tables, and as people type them. */
+public final class Words {
+    private Words() {}
+
+    public static String of(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Reads a constant in any letter case and with any of {@code _ -} or a space between its words. */
+    public static <E extends Enum<E>> E parse(String what, String text, Class<E> type) {
+        String name = text.strip().toUpperCase(Locale.ROOT).replace('-', '_').replace(' ', '_');
+        try {
+            return Enum.valueOf(type, name);
+        } catch (IllegalArgumentException e) {
+            String choices =
+                    Arrays.stream(type.getEnumConstants()).map(Words::of).collect(Collectors.joining(", "));
+            throw new IllegalArgumentException(what + ": '" + text + "' is not one of " + choices, e);
+        }
+    }
+
+    /** Cuts a text to fit a column of so many characters. */
+    public static String cut(String text, int length) {
+        return text.codePointCount(0, text.length()) <= length
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, length - 3)) + "...";
+    }
+}
