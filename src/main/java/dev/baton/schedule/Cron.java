@@ -1,0 +1,116 @@
+package dev.baton.schedule;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cron expression in a time zone.
+ *
+ * <p>Where clocks change, a fixed time of day still fires once: at the end of the gap if it is skipped, and on its first
+ * pass if it is repeated. An expression whose minute or hour begins with {@code *} follows the wall clock instead.
+ */
+public final class Cron implements Schedule.Recurring {
+    /** Later than every listed change of zone rules, so that only those still in force apply. */
+    private static final Instant SETTLED = Instant.parse("2100-01-01T00:00:00Z");
+
+    private final String text;
+    private final CronPattern pattern;
+    private final ZoneId zone;
+
+    Cron(String text, CronPattern pattern, ZoneId zone) {
+        this.text = text;
+        this.pattern = pattern;
+        this.zone = zone;
+        if (pattern.atOrAfter(LocalDateTime.of(1970, 1, 1, 0, 0)) == null) {
+            throw new IllegalArgumentException(
+                    Typed.quote(text) + " never fires: none of its months has such a day of month or weekday");
+        }
+        if (pattern.years() == null && next(SETTLED) == null) {
+            throw new IllegalArgumentException(Typed.quote(text) + " never fires: the clocks of " + zone
+                    + " skip that time; a fixed minute and hour would fire at the end of the gap");
+        }
+    }
+
+    public ZoneId zone() {
+        return zone;
+    }
+
+    @Override
+    public @Nullable Instant next(Instant after) {
+        ZoneRules rules = zone.getRules();
+        Instant cursor = Instant.ofEpochSecond(Limits.clamp(after).getEpochSecond());
+        LocalDateTime from = LocalDateTime.ofInstant(cursor, zone).plusSeconds(1);
+        // Each turn looks at one stretch of constant offset, in which local time and real time run in step.
+        while (!cursor.isAfter(Limits.LAST)) {
+            ZoneOffset offset = rules.getOffset(cursor);
+            ZoneOffsetTransition change = rules.nextTransition(cursor);
+            LocalDateTime match = firstMatch(from, offset, rules);
+            if (match != null && (change == null || match.isBefore(change.getDateTimeBefore()))) {
+                return withinLimits(match.toInstant(offset));
+            }
+            // With no match ahead, only clocks that go back to before this point can bring one.
+            if (change == null || (match == null && !change.getDateTimeAfter().isBefore(from))) {
+                return null;
+            }
+            if (match != null && pattern.fixedTime() && match.isBefore(change.getDateTimeAfter())) {
+                return withinLimits(change.getInstant());
+            }
+            cursor = change.getInstant();
+            from = change.getDateTimeAfter();
+        }
+        return null;
+    }
+
+    private @Nullable LocalDateTime firstMatch(LocalDateTime from, ZoneOffset offset, ZoneRules rules) {
+        ZoneOffsetTransition change = pattern.fixedTime() ? rules.getTransition(from) : null;
+        if (change != null && change.isOverlap() && offset.equals(change.getOffsetAfter())) {
+            return pattern.atOrAfter(change.getDateTimeBefore());
+        }
+        return pattern.atOrAfter(from);
+    }
+
+    private static @Nullable Instant withinLimits(Instant instant) {
+        return instant.isAfter(Limits.LAST) ? null : instant;
+    }
+
+    /** Bisects with {@link #next}, so the two cannot disagree, and a century takes about 32 steps. */
+    @Override
+    public @Nullable Instant latest(Instant from, Instant until) {
+        Instant first = next(Limits.clamp(from).minusNanos(1));
+        if (first == null || first.isAfter(until)) {
+            return null;
+        }
+        long found = first.getEpochSecond();
+        long bound = Limits.clamp(until).getEpochSecond();
+        // The first probe settles the usual case, in which there is just one instant.
+        for (long probe = found; found < bound; probe = found + (bound - found) / 2) {
+            Instant later = next(Instant.ofEpochSecond(probe));
+            if (later != null && later.getEpochSecond() <= bound) {
+                found = later.getEpochSecond();
+            } else {
+                bound = probe;
+            }
+        }
+        return Instant.ofEpochSecond(found);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Cron cron && text.equals(cron.text) && zone.equals(cron.zone);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * text.hashCode() + zone.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return text + " in " + zone;
+    }
+}
