@@ -1,0 +1,135 @@
+package dev.baton.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A node in a JVM of its own, which logs to a file in {@code target/node-logs}. */
+public final class NodeProcess implements AutoCloseable {
+    private final String name;
+    private final Path log;
+    private final Process process;
+    private final Thread killAtExit;
+
+    private NodeProcess(Builder builder) throws IOException {
+        name = builder.name;
+        log = Files.createTempFile(Files.createDirectories(Path.of("target", "node-logs")), name + "-", ".log");
+        process = Cli.command(builder.jvmFlags, builder.environment, builder.args)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        killAtExit = new Thread(() -> Programs.kill(process));
+        Runtime.getRuntime().addShutdownHook(killAtExit);
+    }
+
+    /** Returns at once, before the node is live. The options are those of {@code baton node}. */
+    public static NodeProcess start(TestDatabase db, String name, String... options) {
+        return builder(db, name, options).start();
+    }
+
+    public static Builder builder(TestDatabase db, String name, String... options) {
+        return new Builder(db, name, options);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    /** Sends SIGTERM and returns at once. */
+    public void terminate() {
+        process.destroy();
+    }
+
+    /** Sends SIGKILL to the node alone, not to its children, and waits until it is gone. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    public void freeze() {
+        signal("STOP");
+    }
+
+    public void thaw() {
+        signal("CONT");
+    }
+
+    /** Returns the exit status, and fails after a minute. */
+    public int awaitExit() {
+        if (!Programs.exits(process, Duration.ofMinutes(1))) {
+            throw new AssertionError(name + " did not exit:\n" + log());
+        }
+        return process.exitValue();
+    }
+
+    /** All that it has printed so far. */
+    public String log() {
+        try {
+            return new String(Files.readAllBytes(log), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void signal(String signal) {
+        Programs.require(List.of("sh", "-c", "kill -" + signal + " " + pid()));
+    }
+
+    @Override
+    public void close() {
+        Programs.kill(process);
+        Runtime.getRuntime().removeShutdownHook(killAtExit);
+    }
+
+    public static final class Builder {
+        private final String name;
+        private final List<String> args;
+        private final Map<String, String> environment;
+        private List<String> jvmFlags = Cli.JVM_FLAGS;
+
+        private Builder(TestDatabase db, String name, String... options) {
+            this.name = name;
+            this.args = new ArrayList<>(List.of("node", "--name", name));
+            this.args.addAll(List.of(options));
+            this.environment = new HashMap<>(Cli.environment(db));
+        }
+
+        public Builder through(TcpProxy proxy) {
+            return env("BATON_URL", proxy.url());
+        }
+
+        public Builder env(String variable, String value) {
+            environment.put(variable, value);
+            return this;
+        }
+
+        /** In place of the flags for a quick start. */
+        public Builder jvmFlags(String... flags) {
+            jvmFlags = List.of(flags);
+            return this;
+        }
+
+        public NodeProcess start() {
+            try {
+                return new NodeProcess(this);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+}
