@@ -1,0 +1,186 @@
+package dev.baton.balance;
+
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One snapshot of the live and the draining nodes. Inside the package, a node is its index in {@link #peers}. */
+public final class Cluster {
+    static final Comparator<Peer> BY_NUMBER =
+            Comparator.comparingInt(Peer::number).thenComparing(Peer::name);
+
+    /** The nodes over which some tasks are spread, and those of them that take more. */
+    private record Reach(BitSet members, BitSet takers) {}
+
+    private final List<Peer> peers;
+    private final long[] weights;
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final Map<Placement, Reach> reaches;
+    private final Map<Reach, Double> levels = new ConcurrentHashMap<>();
+
+    private Cluster(List<Peer> peers, long[] weights, Map<Placement, Reach> reaches) {
+        this.peers = peers;
+        this.weights = weights;
+        this.reaches = reaches;
+        for (int node = 0; node < peers.size(); node++) {
+            indexes.put(peers.get(node).name(), node);
+        }
+    }
+
+    public static Cluster of(List<Peer> peers) {
+        List<Peer> sorted = peers.stream().sorted(BY_NUMBER).toList();
+        return new Cluster(sorted, sorted.stream().mapToLong(Peer::weight).toArray(), new ConcurrentHashMap<>());
+    }
+
+    /** In order of number. */
+    public List<Peer> peers() {
+        return peers;
+    }
+
+    public @Nullable Peer peer(String name) {
+        int node = indexOf(name);
+        return node < 0 ? null : peers.get(node);
+    }
+
+    /**
+     * Who should take such a task now, in order of number: its pinned node while that is in service and can run it;
+     * else the healthy nodes in service that can run it; else the unhealthy ones.
+     */
+    public List<Peer> takers(Placement placement) {
+        return takerSet(placement).stream().mapToObj(peers::get).toList();
+    }
+
+    /** The load that the nodes in service would have if even. */
+    public double level() {
+        return levels.computeIfAbsent(reach(peer -> true), this::level);
+    }
+
+    /** The level over the nodes that may run such a task, less those whose immovable weight is already above it. */
+    public double level(Placement placement) {
+        return levels.computeIfAbsent(reach(placement), this::level);
+    }
+
+    /** The cluster as it is planned once these moves are marked. */
+    public Cluster after(List<Move> moves) {
+        List<Peer> next = new ArrayList<>(peers);
+        long[] nextWeights = weights.clone();
+        for (Move move : moves) {
+            add(next, nextWeights, indexOf(move.from()), move.pile(), -move.count());
+            add(next, nextWeights, indexOf(move.to()), move.pile(), move.count());
+        }
+        return new Cluster(List.copyOf(next), nextWeights, reaches);
+    }
+
+    Cluster withEqualPressures() {
+        return new Cluster(peers.stream().map(peer -> peer.withPressure(0)).toList(), weights, reaches);
+    }
+
+    /** The node of that name, or -1. */
+    int indexOf(@Nullable String name) {
+        return indexes.getOrDefault(name, -1);
+    }
+
+    Peer peer(int node) {
+        return peers.get(node);
+    }
+
+    long weight(int node) {
+        return weights[node];
+    }
+
+    long[] weights() {
+        return weights.clone();
+    }
+
+    double load(int node) {
+        return peers.get(node).loadAt(weights[node]);
+    }
+
+    /** Shared between callers, who must not change it. */
+    BitSet takerSet(Placement placement) {
+        return reach(placement).takers();
+    }
+
+    /** Whether it has a pin that is in force. */
+    boolean pinned(Placement placement) {
+        int node = indexOf(placement.pin());
+        return node >= 0 && peer(node).inService() && peer(node).canRun(placement);
+    }
+
+    /** Heavy piles first, and among equals those that fewer nodes can take. Every node gets the same order. */
+    Comparator<Pile> heaviestFirst() {
+        return Comparator.comparingInt(Pile::weight)
+                .reversed()
+                .thenComparingInt(pile -> takerSet(pile.placement()).cardinality())
+                .thenComparing(pile -> pile.placement().handler())
+                .thenComparing(pile -> Objects.toString(pile.placement().tag(), ""))
+                .thenComparing(pile -> Objects.toString(pile.placement().pin(), ""));
+    }
+
+    private void add(List<Peer> next, long[] nextWeights, int node, Pile pile, long count) {
+        if (next.get(node).planned() == peers.get(node).planned()) {
+            next.set(node, peer(node).withPlanned(new HashMap<>(peer(node).planned())));
+        }
+        next.get(node).planned().merge(pile, count, (held, more) -> held + more == 0 ? null : held + more);
+        nextWeights[node] += count * pile.weight();
+    }
+
+    private Reach reach(Placement placement) {
+        return reaches.computeIfAbsent(
+                placement,
+                key -> pinned(key) ? reach(peer -> peer.name().equals(key.pin())) : reach(peer -> peer.canRun(key)));
+    }
+
+    private Reach reach(Predicate<Peer> mayRun) {
+        BitSet members = new BitSet();
+        BitSet healthy = new BitSet();
+        for (int node = 0; node < peers.size(); node++) {
+            if (peer(node).inService() && mayRun.test(peer(node))) {
+                members.set(node);
+                healthy.set(node, peer(node).healthy());
+            }
+        }
+        return new Reach(members, healthy.isEmpty() ? members : healthy);
+    }
+
+    private double level(Reach reach) {
+        Map<Placement, Boolean> spreads = new HashMap<>();
+        Predicate<Placement> movable = placement -> spreads.computeIfAbsent(placement, key -> {
+            BitSet barred = (BitSet) reach.takers().clone();
+            barred.andNot(takerSet(key));
+            return barred.isEmpty();
+        });
+        List<Level.Vessel> vessels = new ArrayList<>();
+        long total = 0;
+        for (int node : reach.members().stream().toArray()) {
+            // An unhealthy node gives weight up, but has no room for more.
+            double most = reach.takers().get(node) ? Double.POSITIVE_INFINITY : (double) weights[node];
+            vessels.add(new Level.Vessel(peer(node).effectiveCapacity(), immovable(peer(node), movable), most));
+            total += weights[node];
+        }
+        return Level.of(vessels, (double) total);
+    }
+
+    /** The weight of what cannot be spread, or of the node's heaviest task, which cannot be split. */
+    private static double immovable(Peer peer, Predicate<Placement> movable) {
+        long bound = 0;
+        long heaviest = 0;
+        for (Map.Entry<Pile, Long> held : peer.planned().entrySet()) {
+            Pile pile = held.getKey();
+            if (held.getValue() > 0) {
+                heaviest = Math.max(heaviest, pile.weight());
+                bound += movable.test(pile.placement()) ? 0 : pile.weight() * held.getValue();
+            }
+        }
+        return (double) Math.max(bound, heaviest);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.baton.balance;
+
+import dev.baton.model.Election;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** Who should ask for the coordinator's lease first. The lease itself decides. */
+public final class Elections {
+    private static final double SCORE_LEAD = 1.2;
+    private static final int MEMBERSHIP_CHANGE_PERCENT = 20;
+
+    /** A node as an election sees it; {@code running} counts its runs under way. */
+    public record Standing(
+            String name,
+            int number,
+            double capacity,
+            double pressure,
+            boolean warm,
+            boolean healthy,
+            boolean draining,
+            int running) {}
+
+    /** The nodes of one grade stand only if there is none of an earlier grade. */
+    private enum Grade {
+        READY,
+        COLD,
+        UNHEALTHY,
+        DRAINING;
+
+        static Grade of(Standing node) {
+            if (node.draining()) {
+                return DRAINING;
+            }
+            return !node.healthy() ? UNHEALTHY : node.warm() ? READY : COLD;
+        }
+    }
+
+    private Elections() {}
+
+    /** Below 1 while the cluster is smaller than it lately was. The margin is divided by it. */
+    public static double sizeFactor(int live, double recentAverage) {
+        return recentAverage > 0 ? 0.3 * live / recentAverage + 0.7 : 1;
+    }
+
+    public static double score(Standing node, List<Standing> all, double sizeFactor) {
+        return score(node, meanRunning(all)) * sizeFactor;
+    }
+
+    /** All nodes, in the order in which they should ask for the lease. */
+    public static List<Standing> order(Election election, List<Standing> all) {
+        double meanRunning = meanRunning(all);
+        List<Standing> order = new ArrayList<>();
+        for (Grade grade : Grade.values()) {
+            List<Standing> nodes = new ArrayList<>(all);
+            nodes.removeIf(node -> Grade.of(node) != grade);
+            nodes.sort(Comparator.comparingInt(Standing::number));
+            if (election == Election.SCORE) {
+                nodes.sort(Comparator.comparingDouble(node -> -score(node, meanRunning)));
+            } else if (!nodes.isEmpty()) {
+                Collections.rotate(nodes, -meanIndex(election, nodes));
+            }
+            order.addAll(nodes);
+        }
+        return order;
+    }
+
+    /**
+     * Whether the first in {@link #order} should take over from the incumbent.
+     *
+     * @param electorate the numbers of all nodes at the last election
+     */
+    public static boolean shouldReplace(
+            Election election,
+            List<Standing> all,
+            Standing incumbent,
+            Set<Integer> electorate,
+            Duration served,
+            Duration minTerm,
+            boolean membershipStill) {
+        if (all.isEmpty()) {
+            return false;
+        }
+        Standing first = order(election, all).get(0);
+        if (first.number() == incumbent.number()) {
+            return false;
+        }
+        if (!fit(incumbent) && fit(first)) {
+            return true;
+        }
+        if (served.compareTo(minTerm) < 0) {
+            return false;
+        }
+        if (election == Election.SCORE) {
+            double challenger = score(first, all, 1);
+            return challenger > 0 && !Loads.below(challenger, SCORE_LEAD * score(incumbent, all, 1));
+        }
+        long stayed =
+                all.stream().map(Standing::number).filter(electorate::contains).count();
+        long changed = (all.size() - stayed) + (electorate.size() - stayed);
+        return membershipStill && 100 * changed >= (long) MEMBERSHIP_CHANGE_PERCENT * electorate.size();
+    }
+
+    private static boolean fit(Standing node) {
+        return node.healthy() && !node.draining();
+    }
+
+    private static double score(Standing node, double meanRunning) {
+        double idleness = meanRunning > 0 ? Math.max(-1, 1 - node.running() / meanRunning) : 0;
+        return node.capacity() / (1 + node.pressure()) * (1 + 0.2 * idleness);
+    }
+
+    private static double meanRunning(List<Standing> all) {
+        return all.stream().mapToInt(Standing::running).average().orElse(0);
+    }
+
+    private static int meanIndex(Election election, List<Standing> nodes) {
+        int n = nodes.size();
+        long sum = election == Election.MEAN_RANK
+                ? n * (n + 1L) / 2
+                : nodes.stream().mapToLong(Standing::number).sum();
+        return Math.floorMod(Math.floorDiv(sum, n), n);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.baton.balance;
+
+import java.util.List;
+
+/** The load at which weight comes to rest when it is poured over some nodes. */
+final class Level {
+    /** A node that ends up with no less weight than {@code least} and no more than {@code most}. */
+    record Vessel(double capacity, double least, double most) {}
+
+    private Level() {}
+
+    /** The highest load to which {@code weight} fills the vessels, of which one at least must have no upper bound. */
+    static double of(List<Vessel> vessels, double weight) {
+        double unbounded = 0;
+        for (Vessel vessel : vessels) {
+            unbounded += Double.isInfinite(vessel.most()) ? vessel.capacity() : 0;
+        }
+        if (unbounded == 0) {
+            return 0;
+        }
+        double low = 0;
+        double high = weight / unbounded;
+        if (filled(vessels, high) <= weight) {
+            return high;
+        }
+        for (int halvings = 0; halvings < 80 && Math.nextUp(low) < high; halvings++) {
+            double middle = (low + high) / 2;
+            if (filled(vessels, middle) <= weight) {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private static double filled(List<Vessel> vessels, double load) {
+        double weight = 0;
+        for (Vessel vessel : vessels) {
+            double even = load * vessel.capacity();
+            weight += even < vessel.least() ? vessel.least() : even > vessel.most() ? vessel.most() : even;
+        }
+        return weight;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.baton.balance;
+
+/** Arithmetic on loads that takes a rounding error for a tie, so that no task moves on the last bit of a double. */
+final class Loads {
+    private static final double TOLERANCE = 1e-12;
+
+    private Loads() {}
+
+    static boolean below(double load, double other) {
+        return load < other * (1 - TOLERANCE);
+    }
+
+    /** The weight at which the node has that load. */
+    static double weightAt(Peer peer, double load) {
+        return load * peer.effectiveCapacity() * (1 + TOLERANCE);
+    }
+}

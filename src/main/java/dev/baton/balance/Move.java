@@ -1,0 +1,26 @@
+package dev.baton.balance;
+
+import dev.baton.model.Pile;
+import dev.baton.model.Reason;
+
+/**
+ * Some tasks of one pile that should change hands.
+ *
+ * @param fromLoad the holder's load before the move
+ * @param toLoad the candidate's load before the move
+ * @param byWeightAlone whether the move would also be made with all pressures equal; true for every reason but balance
+ */
+public record Move(
+        String from,
+        String to,
+        Pile pile,
+        long count,
+        Reason reason,
+        double fromLoad,
+        double toLoad,
+        boolean byWeightAlone) {
+
+    Move plus(Move later) {
+        return new Move(from, to, pile, count + later.count, reason, fromLoad, toLoad, byWeightAlone);
+    }
+}

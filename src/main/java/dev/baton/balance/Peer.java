@@ -1,0 +1,63 @@
+package dev.baton.balance;
+
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A node as balance sees it. Its name, handlers and tags are {@linkplain dev.baton.model.Names#key keys}.
+ *
+ * @param capacity what is left after a shed; 0 while it drains
+ * @param pressure its own, or the baseline until it is warm
+ * @param tags its tags and its name
+ * @param planned how many tasks of each pile it holds, counting open marks as moves made
+ */
+public record Peer(
+        String name,
+        int number,
+        double capacity,
+        double pressure,
+        boolean healthy,
+        Set<String> handlers,
+        Set<String> tags,
+        Map<Pile, Long> planned) {
+
+    public long weight() {
+        long weight = 0;
+        for (Map.Entry<Pile, Long> held : planned.entrySet()) {
+            weight += held.getKey().weight() * held.getValue();
+        }
+        return weight;
+    }
+
+    public double load() {
+        return loadAt(weight());
+    }
+
+    public double effectiveCapacity() {
+        return capacity / (1 + pressure);
+    }
+
+    public boolean inService() {
+        return capacity > 0;
+    }
+
+    /** Whether it has the handler and the tag. Pins, health and drains are for {@link Cluster#takers}. */
+    public boolean canRun(Placement placement) {
+        return handlers.contains(placement.handler()) && (placement.tag() == null || tags.contains(placement.tag()));
+    }
+
+    /** Loads are stored and shown, so a draining node counts as one of capacity 1 instead of as infinitely loaded. */
+    double loadAt(long weight) {
+        return inService() ? weight / effectiveCapacity() : weight * (1 + pressure);
+    }
+
+    Peer withPlanned(Map<Pile, Long> tasks) {
+        return new Peer(name, number, capacity, pressure, healthy, handlers, tags, tasks);
+    }
+
+    Peer withPressure(double value) {
+        return new Peer(name, number, capacity, value, healthy, handlers, tags, planned);
+    }
+}
