@@ -1,0 +1,50 @@
+package dev.baton.model;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of {@code baton_nodes}.
+ *
+ * @param flaps how many short lives in a row came before this one
+ */
+public record NodeRow(
+        String name,
+        int number,
+        long incarnation,
+        State state,
+        boolean coordinator,
+        Profile profile,
+        Instant joinedAt,
+        int flaps,
+        int shedPercent,
+        @Nullable Instant shedUntil,
+        Instant heartbeatAt,
+        long beats,
+        Vitals vitals) {
+    /** The {@code state} column. */
+    public enum State {
+        LIVE,
+        DRAINING,
+        STOPPED,
+        DEAD
+    }
+
+    public String key() {
+        return Names.key(name);
+    }
+
+    /** Whether it is live or draining. */
+    public boolean up() {
+        return state == State.LIVE || state == State.DRAINING;
+    }
+
+    /** Its capacity, less what it sheds; none unless it is live. */
+    public double capacityAt(Instant now) {
+        if (state != State.LIVE) {
+            return 0;
+        }
+        boolean shedding = shedUntil != null && shedUntil.isAfter(now);
+        return profile.capacity() * (shedding ? (100 - shedPercent) / 100.0 : 1);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.baton.model;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a task has come.
+ *
+ * @param retryOf the instant that the next run repeats, if it does
+ * @param attempts failed attempts at that instant
+ * @param losses runs lost in a row
+ * @param runCount rises with every result, so that storing one twice is harmless
+ * @param busy the smoothed share of time that it runs, in ten-thousandths
+ * @param ready whether it is a one-off whose time has come
+ */
+public record Progress(
+        @Nullable Instant nextRunAt,
+        @Nullable Instant retryOf,
+        int attempts,
+        int losses,
+        long runCount,
+        int busy,
+        boolean ready) {
+    /** On to a new instant, or to none. */
+    public Progress at(@Nullable Instant next) {
+        return new Progress(next, null, 0, 0, runCount, busy, false);
+    }
+
+    /** The same instant again, at a time and with so many attempts used. */
+    public Progress again(@Nullable Instant when, @Nullable Instant instant, int used) {
+        return new Progress(when, instant, used, losses, runCount, busy, false);
+    }
+
+    public Progress withLosses(int count) {
+        return new Progress(nextRunAt, retryOf, attempts, count, runCount, busy, ready);
+    }
+
+    public Progress counted(long runs, int share) {
+        return new Progress(nextRunAt, retryOf, attempts, losses, runs, share, ready);
+    }
+
+    /** Of a one-off: ready if its time has come. */
+    public Progress readyAt(Instant now) {
+        boolean due = nextRunAt != null && !nextRunAt.isAfter(now);
+        return new Progress(nextRunAt, retryOf, attempts, losses, runCount, busy, due);
+    }
+}

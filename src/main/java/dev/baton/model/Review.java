@@ -1,0 +1,41 @@
+package dev.baton.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Baton made of a task's definition when it last looked.
+ *
+ * @param edited whether a user has written the row since
+ * @param count how many reviews it has had
+ * @param timing a digest of the columns that decide when it runs
+ * @param retimings how often a review has set its next run; a result from before one must not move it again
+ * @param pile null unless it is an active standing task
+ */
+public record Review(
+        boolean edited,
+        int count,
+        State state,
+        @Nullable String error,
+        long timing,
+        int retimings,
+        @Nullable Pile pile,
+        boolean service) {
+    /** The {@code state} column. */
+    public enum State {
+        ACTIVE,
+        INVALID,
+        FAILED
+    }
+
+    public boolean active() {
+        return state == State.ACTIVE;
+    }
+
+    public Review failed(String why) {
+        return new Review(edited, count, State.FAILED, Words.cut(why, 1000), timing, retimings, null, service);
+    }
+
+    public Review withPile(Pile other) {
+        return new Review(edited, count, state, error, timing, retimings, other, service);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.baton.model;
+
+import java.time.Duration;
+
+/**
+ * The columns of {@code baton_cluster} that users write.
+ *
+ * @param margin a fraction of the level
+ */
+public record Settings(
+        boolean paused,
+        Election election,
+        Duration lease,
+        Duration taskLease,
+        Duration reservation,
+        double margin,
+        Duration settle,
+        Duration noReturn,
+        Duration serviceStay,
+        Duration shed,
+        Duration minTerm,
+        Retention retention) {
+    /** How much history stays: none that is older or beyond the newest rows, except each task's last runs. */
+    public record Retention(Duration age, long rows, int keep) {}
+
+    public Duration heartbeat() {
+        return lease.getSeconds() >= 6 ? Duration.ofSeconds(1) : lease.dividedBy(6);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.baton.model;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster at one moment, read in one statement.
+ *
+ * @param nodes those that are up, by number
+ * @param holdings by incarnation
+ */
+public record Survey(
+        Instant now,
+        ClusterRow cluster,
+        List<NodeRow> nodes,
+        Map<Long, Map<Pile, Long>> holdings,
+        List<OpenMarks> marks,
+        Work work) {
+    /**
+     * Like tasks on their way to one candidate.
+     *
+     * @param holder an incarnation; 0 once they are released
+     * @param latest when the last of them was marked
+     */
+    public record OpenMarks(long holder, String candidate, Pile pile, Reason reason, long count, Instant latest) {}
+
+    /**
+     * Which lanes have rows, so that an idle node need not ask each.
+     *
+     * @param flagged whether rows of the asking node are marked, edited or called for
+     * @param nextDue when the first waiting one-off is due
+     * @param nextLapse when the first reservation or grace ends
+     */
+    public record Work(
+            boolean unreviewed,
+            boolean ready,
+            boolean free,
+            boolean flagged,
+            boolean commands,
+            @Nullable Instant nextDue,
+            @Nullable Instant nextLapse) {}
+}

@@ -1,0 +1,33 @@
+package dev.baton.model;
+
+/** The columns of a task that Baton writes. Every transition is a pure function from one of these to the next. */
+public record TaskState(
+        long id, Review review, Progress progress, Activity activity, Lease lease, Mark mark, Trail trail) {
+    public boolean heldBy(long incarnation, long epoch) {
+        return lease.incarnation() == incarnation && lease.epoch() == epoch;
+    }
+
+    public TaskState with(Review other) {
+        return new TaskState(id, other, progress, activity, lease, mark, trail);
+    }
+
+    public TaskState with(Progress other) {
+        return new TaskState(id, review, other, activity, lease, mark, trail);
+    }
+
+    public TaskState with(Activity other) {
+        return new TaskState(id, review, progress, other, lease, mark, trail);
+    }
+
+    public TaskState with(Lease other) {
+        return new TaskState(id, review, progress, activity, other, mark, trail);
+    }
+
+    public TaskState with(Mark other) {
+        return new TaskState(id, review, progress, activity, lease, other, trail);
+    }
+
+    public TaskState with(Trail other) {
+        return new TaskState(id, review, progress, activity, lease, mark, other);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.store;
+
+import dev.baton.BatonException;
+import dev.baton.model.Survey;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jooq.DSLContext;
+import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
+
+/** The application's data source, and the ways in which Baton uses it. Each leaves connections as it found them. */
+public final class Database {
+    private final DataSource dataSource;
+
+    public Database(DataSource dataSource) {
+        this.dataSource = dataSource;
+    }
+
+    /** Checks the server's version and applies the migrations that are due. Returns how many those were. */
+    public int migrate() {
+        return call(sql -> isCurrent(sql) ? 0 : Migrations.migrate(dataSource, sql));
+    }
+
+    /** Checks the server's version, and that no migration is due. */
+    public void check() {
+        if (!call(Database::isCurrent)) {
+            throw new BatonException("Baton's tables are missing or out of date; run `baton migrate`");
+        }
+    }
+
+    private static boolean isCurrent(DSLContext sql) {
+        sql.connection(connection -> Migrations.checkServer(connection.getMetaData()));
+        return Migrations.current(sql);
+    }
+
+    /** A session for one of a node's loops, which keeps a connection until it is closed. */
+    public Store session() {
+        return new HeldStore(dataSource);
+    }
+
+    /** A session for a handler, with a transaction open. */
+    public BorrowedStore borrow() throws SQLException {
+        return new BorrowedStore(dataSource.getConnection());
+    }
+
+    /** The cluster as it is now. */
+    public Survey survey() {
+        return call(sql -> new MySqlCluster(sql).survey(0));
+    }
+
+    /** Does work on a connection from the pool, in a transaction of its own. Failures come as one-line explanations. */
+    <T extends @Nullable Object> T transaction(Function<DSLContext, T> work) {
+        return call(sql -> sql.transactionResult(inner -> work.apply(inner.dsl())));
+    }
+
+    /** Does work on a connection from the pool, each statement committing by itself. Failures come explained. */
+    <T extends @Nullable Object> T call(Function<DSLContext, T> work) {
+        try (Connection connection = dataSource.getConnection()) {
+            boolean autoCommit = connection.getAutoCommit();
+            try {
+                connection.setAutoCommit(true);
+                return work.apply(Sql.on(connection));
+            } catch (DataAccessException e) {
+                if (Failures.isOutage(e)) {
+                    Failures.discard(connection);
+                }
+                throw e;
+            } finally {
+                if (!autoCommit && !connection.isClosed()) {
+                    connection.setAutoCommit(false);
+                }
+            }
+        } catch (SQLException | DataAccessException e) {
+            throw Failures.explained(e);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.baton.store;
+
+import dev.baton.model.Event;
+import dev.baton.model.Settings;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+
+/** {@code baton_events}, as a node sees it. */
+public interface EventTable {
+    void add(List<Event> events);
+
+    /** Those of the names under which some task has had a holder. */
+    Set<String> known(Collection<String> names);
+
+    /** Deletes up to {@code limit} of the oldest rows that need not stay. Returns whether more may be due. */
+    boolean prune(Instant now, Settings.Retention retention, int limit);
+}

@@ -1,0 +1,51 @@
+package dev.baton.store;
+
+import static dev.baton.store.schema.Tables.BATON_TASKS;
+
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
+
+/** The values of {@code baton_tasks.lane}, which the server derives from the other columns. */
+enum Lane {
+    /** A standing task with a holder. */
+    HELD(1),
+    /** A one-off with a holder. */
+    CLAIMED(2),
+    /** Held, with a candidate. */
+    MARKED(3),
+    /** Held, and edited, not active, or called for by {@code run} or {@code cancel}. */
+    CALLED(4),
+    /** No holder, but a reservation or a grace. */
+    RESERVED(5),
+    UNREVIEWED(6),
+    /** A standing task with no lease. */
+    FREE(7),
+    /** A one-off that may run now. */
+    READY(8),
+    /** A one-off that is paused or not due. */
+    WAITING(9),
+    INVALID(10),
+    FAILED(11);
+
+    final int code;
+
+    Lane(int code) {
+        this.code = code;
+    }
+
+    Condition any() {
+        return BATON_TASKS.LANE.eq(DSL.inline(code));
+    }
+
+    /** Fixes the index up to the queue. */
+    Condition of(long incarnation) {
+        return any().and(BATON_TASKS.INCARNATION.eq(incarnation));
+    }
+
+    /** Fixes the index up to the time, for a lane that has no queues. */
+    Condition byTime(long incarnation) {
+        return of(incarnation)
+                .and(BATON_TASKS.LANE_QUEUE.eq(DSL.inline("")))
+                .and(BATON_TASKS.LANE_RANK.eq(DSL.inline(0L)));
+    }
+}

@@ -1,0 +1,254 @@
+package dev.baton.store;
+
+import static dev.baton.store.schema.Tables.BATON_TASKS;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.model.Pile;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.store.schema.tables.BatonTasks;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.Record;
+import org.jooq.Select;
+import org.jooq.SelectConditionStep;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** {@code baton_tasks} in MySQL. */
+final class MySqlTasks implements TaskTable {
+    private static final BatonTasks T = BATON_TASKS;
+
+    private final DSLContext sql;
+
+    MySqlTasks(DSLContext sql) {
+        this.sql = sql;
+    }
+
+    @Override
+    public List<Seen> find(Scan scan, int limit) {
+        return Rows.list(
+                TaskScans.select(sql, List.of(T.ID, T.VERSION), scan, limit),
+                row -> new Seen(row.number(), row.number()));
+    }
+
+    @Override
+    public List<TaskRow> lock(Scan scan, int limit) {
+        return Rows.list(
+                TaskScans.select(sql, TaskColumns.ROW, scan, limit).forUpdate().skipLocked(), TaskColumns::row);
+    }
+
+    @Override
+    public List<TaskRow> lock(Collection<Long> ids) {
+        return lock(ids, TaskColumns.ROW, TaskColumns::row);
+    }
+
+    @Override
+    public List<TaskState> lockStates(Collection<Long> ids) {
+        return lock(ids, TaskColumns.STATE, TaskColumns::state);
+    }
+
+    private <R> List<R> lock(Collection<Long> ids, List<Field<?>> fields, Rows.Reader<R> reader) {
+        List<R> rows = new ArrayList<>();
+        Sql.lists(ids)
+                .forEach(list ->
+                        rows.addAll(Rows.list(byId(fields, list).forUpdate().skipLocked(), reader)));
+        return rows;
+    }
+
+    private SelectConditionStep<Record> byId(List<Field<?>> fields, List<Long> ids) {
+        return sql.select(fields).from(TaskScans.BY_ID).where(Sql.in(T.ID, ids));
+    }
+
+    @Override
+    public @Nullable TaskState awaitLock(long id) {
+        return Rows.first(byId(TaskColumns.STATE, List.of(id)).forUpdate(), TaskColumns::state);
+    }
+
+    @Override
+    public Set<Long> lockNames(Collection<String> names) {
+        Set<Long> ids = new HashSet<>();
+        for (List<String> list : Sql.lists(names)) {
+            ids.addAll(Rows.list(
+                    sql.select(T.ID)
+                            .from(TaskScans.BY_NAME)
+                            .where(T.NAME.in(list))
+                            .forUpdate()
+                            .skipLocked(),
+                    Rows::number));
+        }
+        return ids;
+    }
+
+    @Override
+    public List<TaskRow> read(Collection<Long> ids) {
+        List<TaskRow> rows = new ArrayList<>();
+        Sql.lists(ids).forEach(list -> rows.addAll(Rows.list(byId(TaskColumns.ROW, list), TaskColumns::row)));
+        return rows;
+    }
+
+    @Override
+    public List<TaskRow> agenda(long incarnation, Instant until, int limit) {
+        // Each half has its own limit, so that a flood of due rows hides no mark or edit.
+        Condition due = Lane.HELD.byTime(incarnation).and(T.LANE_TIME.le(until));
+        Condition others = Lane.CLAIMED.of(incarnation).or(isFlagged(incarnation));
+        return Rows.list(inLane(due, limit).unionAll(inLane(others, limit)), TaskColumns::row);
+    }
+
+    @Override
+    public List<TaskRow> flagged(long incarnation, int limit) {
+        return Rows.list(inLane(isFlagged(incarnation), limit), TaskColumns::row);
+    }
+
+    static Condition isFlagged(long incarnation) {
+        return Lane.MARKED.of(incarnation).or(Lane.CALLED.of(incarnation));
+    }
+
+    private Select<Record> inLane(Condition where, int limit) {
+        return sql.select(TaskColumns.ROW).from(TaskScans.BY_LANE).where(where).limit(limit);
+    }
+
+    @Override
+    public Map<Long, String> payloads(Collection<Long> ids) {
+        Map<Long, String> payloads = new HashMap<>();
+        for (List<Long> list : Sql.lists(ids)) {
+            Rows.each(
+                    byId(List.of(T.ID, T.PAYLOAD), list),
+                    row -> payloads.put(row.number(), requireNonNullElse(row.textOrNull(), "")));
+        }
+        return payloads;
+    }
+
+    @Override
+    public Map<String, List<Long>> named(Collection<String> names) {
+        Map<String, List<Long>> ids = new HashMap<>();
+        for (List<String> list : Sql.lists(names)) {
+            Rows.each(
+                    sql.select(T.NAME, T.ID).from(TaskScans.BY_NAME).where(T.NAME.in(list)),
+                    row -> ids.computeIfAbsent(row.text(), name -> new ArrayList<>())
+                            .add(row.number()));
+        }
+        return ids;
+    }
+
+    @Override
+    public Backlog ready(int sample) {
+        return backlog(Lane.READY, sample);
+    }
+
+    @Override
+    public Backlog free(int sample) {
+        return backlog(Lane.FREE, sample);
+    }
+
+    /** Walks the lane and leaps over the rest of each long queue, so that one that nobody can run hides no other. */
+    private Backlog backlog(Lane lane, int sample) {
+        List<Group> groups = new ArrayList<>();
+        Map<Long, Long> claimed = new HashMap<>();
+        boolean partial = false;
+        Condition from = DSL.noCondition();
+        while (true) {
+            List<Group> page = new ArrayList<>();
+            Table<?> head = DSL.select(T.LANE_QUEUE, T.LANE_RANK, T.ID)
+                    .from(TaskScans.BY_LANE)
+                    .where(lane.of(0).and(from))
+                    .orderBy(T.LANE_QUEUE, T.LANE_RANK, T.LANE_TIME)
+                    .limit(sample)
+                    .asTable(T.getName());
+            Sections sections = new Sections()
+                    .add(
+                            List.of(T.LANE_QUEUE, T.LANE_RANK, DSL.count(), DSL.min(T.ID)),
+                            select -> select.from(head).groupBy(T.LANE_QUEUE, T.LANE_RANK),
+                            row -> page.add(new Group(row.text(), row.number(), row.number(), row.number())));
+            if (lane == Lane.READY && !partial) {
+                sections.add(
+                        List.of(T.INCARNATION, DSL.count()),
+                        select -> select.from(TaskScans.BY_LANE)
+                                .where(Lane.CLAIMED.any())
+                                .groupBy(T.INCARNATION),
+                        row -> claimed.put(row.number(), row.number()));
+            }
+            sections.fetch(sql);
+            if (page.stream().mapToLong(Group::count).sum() < sample) {
+                groups.addAll(page);
+                return new Backlog(groups, partial, claimed);
+            }
+            partial = true;
+            String last = page.stream()
+                    .map(Group::queue)
+                    .max(MySqlTasks::inIndexOrder)
+                    .orElseThrow();
+            // A queue that shared the page with others was cut short: it gets the next page to itself.
+            boolean alone = page.stream().allMatch(group -> inIndexOrder(group.queue(), last) == 0);
+            page.stream()
+                    .filter(group -> alone || inIndexOrder(group.queue(), last) != 0)
+                    .forEach(groups::add);
+            from = alone ? T.LANE_QUEUE.gt(last) : T.LANE_QUEUE.ge(last);
+        }
+    }
+
+    /** The order of utf8mb4_bin: by code point, as if the shorter were padded with spaces. */
+    private static int inIndexOrder(String one, String other) {
+        return Arrays.compare(
+                (one + " ".repeat(other.length())).codePoints().limit(200).toArray(),
+                (other + " ".repeat(one.length())).codePoints().limit(200).toArray());
+    }
+
+    @Override
+    public Map<Pile, Long> count(long incarnation) {
+        Map<Pile, Long> piles = new HashMap<>();
+        Rows.each(
+                sql.select(T.PLACEMENT, T.LOAD_WEIGHT, DSL.count())
+                        .from(TaskScans.BY_LEASE)
+                        .where(T.INCARNATION.eq(incarnation), T.PLACEMENT.isNotNull())
+                        .groupBy(T.PLACEMENT, T.LOAD_WEIGHT),
+                row -> piles.put(requireNonNull(TaskColumns.pile(row)), row.number()));
+        return piles;
+    }
+
+    @Override
+    public void update(List<Change> changes) {
+        List<Change> sorted = changes.stream()
+                .sorted(Comparator.comparingLong(change -> change.after().id()))
+                .toList();
+        Sql.chunks(sorted, Sql.LIST).forEach(chunk -> new TaskUpdate(chunk).execute(sql));
+    }
+
+    @Override
+    public void delete(Collection<Long> ids) {
+        // Only this form of DELETE takes an index hint. On a small table the other scans, and waits for any locked row.
+        Sql.lists(ids)
+                .forEach(list -> sql.execute("delete {0} from {1} where {2}", T, TaskScans.BY_ID, Sql.in(T.ID, list)));
+    }
+
+    @Override
+    public @Nullable String checkpoint(long id) {
+        return sql.select(T.CHECKPOINT).from(T).where(T.ID.eq(id)).fetchOne(T.CHECKPOINT);
+    }
+
+    @Override
+    public boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint) {
+        Condition held = T.ID.eq(id).and(T.INCARNATION.eq(incarnation)).and(T.EPOCH.eq(epoch));
+        // A driver set to useAffectedRows counts no row for a checkpoint that is saved twice.
+        return sql.update(T)
+                                .set(T.CHECKPOINT, checkpoint)
+                                .set(T.EDITED_AT, T.EDITED_AT)
+                                .where(held)
+                                .execute()
+                        > 0
+                || sql.fetchExists(T, held);
+    }
+}

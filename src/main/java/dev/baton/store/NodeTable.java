@@ -1,0 +1,40 @@
+package dev.baton.store;
+
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.Vitals;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code baton_nodes} and {@code baton_holdings}, as a node sees them. Write the row of a node that is up only outside
+ * a transaction: a lock on it would block its heartbeat.
+ */
+public interface NodeTable {
+    List<NodeRow> all();
+
+    /** Starts a life that holds nothing, in place of the row named {@code replaces} if that is given. */
+    void join(NodeRow node, @Nullable String replaces);
+
+    /** Returns false, and writes nothing, unless that life is still up. */
+    boolean heartbeat(String name, long incarnation, Vitals vitals);
+
+    /** Returns false, and writes nothing, if the node has had another heartbeat since it was seen. */
+    boolean declareDead(NodeRow seen);
+
+    /** A node's own change of state, while it is up. */
+    void setState(String name, long incarnation, NodeRow.State state);
+
+    /** The coordinator's change to a node that is up. Returns false, and writes nothing, after that term. */
+    boolean administer(long term, NodeRow node, NodeRow.State state, int shedPercent, @Nullable Instant shedUntil);
+
+    /** Flags the coordinator's row, and no other. Writes nothing after that term. */
+    void showCoordinator(long term, long incarnation);
+
+    void saveHoldings(String name, long incarnation, Map<Pile, Long> holdings);
+
+    /** Forgets nodes that have been gone since before a time, which frees their numbers. */
+    void prune(Instant before);
+}

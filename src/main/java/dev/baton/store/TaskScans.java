@@ -1,0 +1,104 @@
+package dev.baton.store;
+
+import static dev.baton.store.schema.Tables.BATON_TASKS;
+
+import dev.baton.model.Reason;
+import dev.baton.model.Words;
+import dev.baton.store.schema.tables.BatonTasks;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.OrderField;
+import org.jooq.Record;
+import org.jooq.SelectForUpdateStep;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+
+/** The SQL of each {@link Scan}. Each names its index, since statistics mislead on a table that is a queue. */
+final class TaskScans {
+    private static final BatonTasks T = BATON_TASKS;
+
+    static final Table<?> BY_ID = T.forceIndex("PRIMARY");
+    static final Table<?> BY_NAME = T.forceIndex("baton_tasks_name");
+    static final Table<?> BY_LANE = T.forceIndex("baton_tasks_lane");
+    static final Table<?> BY_LEASE = T.forceIndex("baton_tasks_lease");
+
+    private record Range(Table<?> index, Condition where, List<OrderField<?>> order) {
+        Range(Table<?> index, Condition where, OrderField<?>... order) {
+            this(index, where, List.of(order));
+        }
+    }
+
+    private TaskScans() {}
+
+    static SelectForUpdateStep<Record> select(DSLContext sql, List<Field<?>> fields, Scan scan, int limit) {
+        Range range = range(scan);
+        return sql.select(fields)
+                .from(range.index())
+                .where(range.where())
+                .orderBy(range.order())
+                .limit(limit);
+    }
+
+    private static Range range(Scan scan) {
+        if (scan instanceof Scan.Unreviewed) {
+            return new Range(BY_LANE, Lane.UNREVIEWED.of(0));
+        } else if (scan instanceof Scan.Due due) {
+            return new Range(BY_LANE, Lane.WAITING.byTime(0).and(T.LANE_TIME.le(due.now())), T.LANE_TIME);
+        } else if (scan instanceof Scan.Ready ready) {
+            // The index gives the order. MySQL would sort for an ORDER BY, as the text is not in the column's
+            // collation.
+            return new Range(BY_LANE, Lane.READY.of(0).and(T.LANE_QUEUE.eq(ready.queue())));
+        } else if (scan instanceof Scan.Free free) {
+            return new Range(
+                    BY_LANE,
+                    Lane.FREE
+                            .of(0)
+                            .and(T.LANE_QUEUE.eq(free.pile().placement().text()))
+                            .and(T.LANE_RANK.eq((long) -free.pile().weight())));
+        } else if (scan instanceof Scan.ReservedFor reserved) {
+            return new Range(BY_LANE, Lane.RESERVED.of(0).and(T.CANDIDATE.eq(reserved.candidate())));
+        } else if (scan instanceof Scan.Stranded stranded) {
+            return new Range(BY_LEASE, stranded(stranded));
+        } else if (scan instanceof Scan.Expiring expiring) {
+            return new Range(
+                    BY_LEASE, T.INCARNATION.eq(expiring.incarnation()).and(T.LEASE_EXPIRES_AT.lt(expiring.before())));
+        }
+        Scan.Markable markable = (Scan.Markable) scan;
+        return new Range(
+                BY_LANE,
+                Lane.HELD
+                        .of(markable.incarnation())
+                        .and(T.PLACEMENT.eq(markable.pile().placement().text()))
+                        .and(T.LOAD_WEIGHT.eq(markable.pile().weight()))
+                        .and(markable.waits() == null ? DSL.noCondition() : clearOf(markable.waits())),
+                T.LANE_QUEUE.desc(),
+                T.LANE_RANK.desc(),
+                T.LANE_TIME.desc());
+    }
+
+    private static Condition stranded(Scan.Stranded scan) {
+        List<Long> leased = new ArrayList<>(List.of(0L));
+        if (scan.stale()) {
+            leased.addAll(scan.up());
+        }
+        return gone(T.INCARNATION, scan.up(), scan.newest())
+                .or(Sql.in(T.INCARNATION, leased).and(T.LEASE_EXPIRES_AT.le(scan.now())));
+    }
+
+    /** Incarnations up to the newest that are not up. The optimizer reads it as the gaps between those that are. */
+    static Condition gone(Field<Long> incarnation, List<Long> up, long newest) {
+        return incarnation.between(1L, newest).and(incarnation.notIn(up));
+    }
+
+    private static Condition clearOf(Scan.Waits waits) {
+        Condition settling =
+                T.SERVICE.isTrue().and(T.REASON.eq(Words.of(Reason.BALANCE))).and(T.MOVED_AT.gt(waits.settledBefore()));
+        Condition returning = waits.returningTo() == null
+                ? DSL.falseCondition()
+                : T.MOVED_FROM.eq(waits.returningTo()).and(T.NO_RETURN_UNTIL.gt(waits.now()));
+        return DSL.condition("({0}) is not true", settling.or(returning));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.baton.store;
+
+import dev.baton.model.Pile;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@code baton_tasks}, as a node sees it. Reads leave out payloads over {@link #INLINE_PAYLOAD_BYTES}. */
+public interface TaskTable {
+    int INLINE_PAYLOAD_BYTES = 1024;
+
+    /** The rank of a one-off that {@code run} has asked for, ahead of every priority. */
+    long REQUESTED = -(1L << 32);
+
+    /** A row as an unlocked read saw it. */
+    record Seen(long id, long version) {}
+
+    /** A locked row's state, and what it is to become. */
+    record Change(TaskState before, TaskState after) {}
+
+    /**
+     * Rows at the head of a queue.
+     *
+     * @param queue handler, tag and pin as typed
+     * @param rank the negated priority of one-offs, or the negated weight of standing tasks
+     */
+    record Group(String queue, long rank, long count, long firstId) {}
+
+    /**
+     * A bounded look at rows that nobody holds.
+     *
+     * @param partial whether some queue is longer than what was counted
+     * @param claimed how many one-offs each incarnation holds
+     */
+    record Backlog(List<Group> groups, boolean partial, Map<Long, Long> claimed) {}
+
+    List<Seen> find(Scan scan, int limit);
+
+    /** Locks rows of a scan, passing over those that others have locked. */
+    List<TaskRow> lock(Scan scan, int limit);
+
+    /** Locks those of the rows that exist and that nobody else has locked. */
+    List<TaskRow> lock(Collection<Long> ids);
+
+    /** As {@link #lock(Collection)}, without reading the definitions. */
+    List<TaskState> lockStates(Collection<Long> ids);
+
+    /** Locks one row, waiting for it if need be; null if it is gone. */
+    @Nullable
+    TaskState awaitLock(long id);
+
+    /**
+     * Locks the entries of these names in the unique index, and returns the ids for which it could. A user's upsert
+     * locks the entry before the row, so deleting without this could wait for that user, or deadlock with them.
+     */
+    Set<Long> lockNames(Collection<String> names);
+
+    List<TaskRow> read(Collection<Long> ids);
+
+    /** A holder's rows: its one-offs, its flagged rows, and those that run or are due by a time, earliest first. */
+    List<TaskRow> agenda(long incarnation, Instant until, int limit);
+
+    /** A holder's rows that are marked, edited, not active or called for. */
+    List<TaskRow> flagged(long incarnation, int limit);
+
+    Map<Long, String> payloads(Collection<Long> ids);
+
+    /** The ids of the rows of each name. */
+    Map<String, List<Long>> named(Collection<String> names);
+
+    /** Ready one-offs, up to {@code sample} of each queue. */
+    Backlog ready(int sample);
+
+    /** Free standing tasks, up to {@code sample} of each queue. */
+    Backlog free(int sample);
+
+    /** Counts a holder's standing tasks. */
+    Map<Pile, Long> count(long incarnation);
+
+    /** Writes locked rows. It does not count as a user's edit. */
+    void update(List<Change> changes);
+
+    /** Deletes locked rows. */
+    void delete(Collection<Long> ids);
+
+    @Nullable
+    String checkpoint(long id);
+
+    /** Returns false, and writes nothing, unless the row is still held by that incarnation at that epoch. */
+    boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint);
+}
