@@ -56,6 +56,11 @@ public final class PrivateServer implements AutoCloseable {
         server().execute(sql);
     }
 
+    /** Where a replica reaches it, on {@link #port}: not loopback if the servers are containers. */
+    public String hostForReplicas() {
+        return script("host").strip();
+    }
+
     public int port() {
         return Integer.parseInt(read("port"));
     }
@@ -87,10 +92,10 @@ public final class PrivateServer implements AutoCloseable {
         return directory;
     }
 
-    private void script(String verb, String... options) {
+    private String script(String verb, String... options) {
         List<String> command = new ArrayList<>(List.of(SCRIPT, verb, directory.toString()));
         command.addAll(List.of(options));
-        Programs.require(command);
+        return Programs.require(command);
     }
 
     private String read(String file) {

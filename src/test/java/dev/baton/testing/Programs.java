@@ -35,12 +35,13 @@ final class Programs {
         }
     }
 
-    /** Its limit leaves time to download a server. */
-    static void require(List<String> command) {
+    /** Returns the output. Its limit leaves time to download a server. */
+    static String require(List<String> command) {
         Cli.Result result = run(new ProcessBuilder(command), Duration.ofMinutes(10));
         if (result.exit() != 0) {
             throw new IllegalStateException(String.join(" ", command) + " failed:\n" + result.err());
         }
+        return result.out();
     }
 
     static boolean exits(Process process, Duration limit) {

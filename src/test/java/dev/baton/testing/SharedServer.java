@@ -38,8 +38,6 @@ final class SharedServer {
         MySQLContainer container = new MySQLContainer("mysql:8.4")
                 .withUsername("root")
                 .withPassword(UUID.randomUUID().toString())
-                // Testcontainers' own option file shrinks the server's buffers and packets.
-                .withConfigurationOverride(null)
                 .withCommand("--max-connections=500");
         container.start();
         return Server.at(container.getJdbcUrl(), container.getUsername(), container.getPassword());
