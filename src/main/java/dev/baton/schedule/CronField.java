@@ -95,7 +95,8 @@ record CronField(String label, int min, int max, List<String> names) {
         }
         int value = number(text);
         if (value < min || value > max) {
-            String named = names.isEmpty() ? "" : " or a name such as " + names.get(1).substring(0, 3);
+            String named =
+                    names.isEmpty() ? "" : " or a name such as " + names.get(1).substring(0, 3);
             throw error(text, "is not a number from " + min + " to " + max + named);
         }
         return value;

@@ -93,7 +93,9 @@ public final class Durations {
 
     private static void append(StringBuilder text, long amount, int decimals, String unit) {
         if (amount != 0) {
-            text.append(BigDecimal.valueOf(amount, decimals).stripTrailingZeros().toPlainString())
+            text.append(BigDecimal.valueOf(amount, decimals)
+                            .stripTrailingZeros()
+                            .toPlainString())
                     .append(unit);
         }
     }

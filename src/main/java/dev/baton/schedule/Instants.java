@@ -14,7 +14,7 @@ public final class Instants {
     private static final String EXAMPLES = "write it like 2027-03-14T07:00:00Z, 2027-03-14 07:00 or 2027-03-14";
     private static final Pattern YEAR_LAST = Pattern.compile("\\d\\d?[-/.]\\d\\d?[-/.]\\d\\d.*");
     private static final Pattern YEAR_FIRST = Pattern.compile(
-            "(?<year>\\d{4})[-/.](?<month>\\d\\d?)[-/.](?<day>\\d\\d?)"
+            "(?<year>\\d{4})[-/.](?<month>\\d\\d?)[-/.](?<day>\\d\\d?)(?!-)"
                     + "(?:[T ](?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
                     + "(?: ?(?<half>[AP]M)\\b)?)?"
                     // As in 07:00+01:00[Europe/Berlin] or 07:00 +0100 CET, a name after an offset adds nothing.

@@ -57,7 +57,8 @@ public final class Zones {
                     + " is an abbreviation, which leaves the place or its summer time open: use " + EXAMPLES);
         }
         String nearest = Collections.min(new TreeSet<>(IDS.values()), Comparator.comparingInt(z -> distance(key, z)));
-        String advice = distance(key, nearest) <= key.length() / 3 ? "did you mean " + nearest + "?" : "use " + EXAMPLES;
+        String advice =
+                distance(key, nearest) <= key.length() / 3 ? "did you mean " + nearest + "?" : "use " + EXAMPLES;
         throw new IllegalArgumentException(Typed.quote(text) + " is not a time zone: " + advice);
     }
 

@@ -1,0 +1,53 @@
+package dev.baton.handlers;
+
+import dev.baton.Handler;
+import dev.baton.model.Words;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The handlers that come with Baton, by name. */
+public final class BuiltIns {
+    private static final Map<String, Handler> ALWAYS_ON =
+            Map.of("noop", run -> {}, "log", new LogHandler(), "sleep", new SleepHandler());
+
+    private BuiltIns() {}
+
+    /** Those that cannot act on anything outside Baton. */
+    public static Map<String, Handler> alwaysOn() {
+        return ALWAYS_ON;
+    }
+
+    /**
+     * Just the named handlers. Names are in any letter case; blank ones are passed over.
+     *
+     * @throws IllegalArgumentException if a name is unknown, or this machine cannot run its handler
+     */
+    public static Map<String, Handler> allowed(Collection<String> names) {
+        Map<String, Handler> handlers = new TreeMap<>();
+        for (String name : names) {
+            if (!name.isBlank()) {
+                handlers.computeIfAbsent(name.strip().toLowerCase(Locale.ROOT), BuiltIns::create);
+            }
+        }
+        return Collections.unmodifiableMap(handlers);
+    }
+
+    private static Handler create(String name) {
+        return switch (name) {
+            case "shell" -> new ShellHandler(Launcher.find());
+            case "http" -> new HttpHandler();
+            case "sql" -> new SqlHandler();
+            default -> {
+                Handler handler = ALWAYS_ON.get(name);
+                if (handler == null) {
+                    throw new IllegalArgumentException(
+                            "allow: '" + Words.cut(name, 80) + "' is not one of shell, http, sql");
+                }
+                yield handler;
+            }
+        };
+    }
+}

@@ -1,0 +1,59 @@
+package dev.baton.handlers;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a request carries that must not reach the history, even when the server repeats it in its reply. */
+final class Secrets {
+    /** Anything shorter is no credential, and masking it would shred the reply. */
+    private static final int SHORTEST = 4;
+
+    private static final Pattern AMPERSAND = Pattern.compile("&");
+
+    /** Longest first, so that a part does not break up the whole before it is found. */
+    private final List<String> values;
+
+    Secrets(HttpCall call) {
+        Stream<String> userInfo = present(
+                        call.url().getRawUserInfo(), call.url().getUserInfo())
+                .flatMap(info -> withPartAfter(':', info));
+        Stream<String> query = present(call.url().getRawQuery(), call.url().getQuery())
+                .flatMap(whole -> Stream.concat(
+                        Stream.of(whole), AMPERSAND.splitAsStream(whole).flatMap(pair -> withPartAfter('=', pair))));
+        Stream<String> headers = call.headers().values().stream().flatMap(value -> withPartAfter(' ', value));
+        values = Stream.concat(Stream.concat(userInfo, query), headers)
+                .filter(value -> value.length() >= SHORTEST)
+                .distinct()
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+    }
+
+    private static Stream<String> present(String raw, String decoded) {
+        return Stream.of(raw, decoded).filter(Objects::nonNull);
+    }
+
+    private static Stream<String> withPartAfter(char separator, String text) {
+        return Stream.of(text, text.substring(text.indexOf(separator) + 1));
+    }
+
+    String mask(String text) {
+        String masked = text;
+        for (String value : values) {
+            masked = masked.replace(value, "***");
+        }
+        return masked;
+    }
+
+    /** Masks the head of a longer text, and drops as much of its end as could be the start of a secret. */
+    String maskHead(String head) {
+        String masked = mask(head);
+        return masked.substring(
+                0,
+                Math.max(
+                        0,
+                        masked.length() - (values.isEmpty() ? 0 : values.get(0).length())));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.baton.handlers;
+
+import dev.baton.BatonException;
+import dev.baton.Handler;
+import dev.baton.Run;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/** Runs the payload with {@code sh}, in a process group that cannot outlive the run or the node. */
+final class ShellHandler implements Handler {
+    /** A byte order mark, and carriage returns at line ends: what an editor on Windows leaves in a script. */
+    private static final Pattern EDITOR_MARKS = Pattern.compile("\\A\\x{FEFF}|\\r(?=\\n|\\z)");
+
+    private final Launcher launcher;
+
+    ShellHandler(Launcher launcher) {
+        this.launcher = launcher;
+    }
+
+    @Override
+    public void check(String payload) {
+        if (payload.isBlank()) {
+            throw new IllegalArgumentException("the shell handler needs a command, such as ./report.sh");
+        }
+        if (payload.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException("a shell command cannot hold a NUL character; was it saved as UTF-16?");
+        }
+    }
+
+    @Override
+    public void run(Run run) {
+        check(run.payload());
+        try (ShellProcess shell = new ShellProcess(launcher);
+                Watchdog watchdog = new Watchdog(launcher, shell.group())) {
+            new ShellRun(run, shell, watchdog).execute(script(run));
+        } catch (IOException e) {
+            throw new BatonException("the command could not be run to its end: " + e.getMessage(), e);
+        }
+    }
+
+    /** The variables are set by the script because Java would encode them in the locale's character set. */
+    private static String script(Run run) {
+        Map<String, Object> variables = Map.of(
+                "BATON_TASK", Objects.requireNonNullElse(run.taskName(), ""),
+                "BATON_TASK_ID", run.taskId(),
+                "BATON_NODE", run.node(),
+                "BATON_EPOCH", run.epoch(),
+                "BATON_SCHEDULED_AT", run.scheduledAt(),
+                "BATON_ATTEMPT", run.attempt(),
+                "BATON_SHARD", run.shard(),
+                "BATON_SHARDS", run.shards());
+        StringBuilder script = new StringBuilder();
+        variables.forEach((name, value) -> script.append("export " + name + "=" + quote(value.toString()) + "\n"));
+        return script + "eval " + quote(EDITOR_MARKS.matcher(run.payload()).replaceAll(""));
+    }
+
+    private static String quote(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+}

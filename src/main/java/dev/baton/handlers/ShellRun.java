@@ -1,0 +1,99 @@
+package dev.baton.handlers;
+
+import dev.baton.BatonException;
+import dev.baton.Run;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Sees one shell command through, from its start until its whole process group is gone. */
+final class ShellRun {
+    private static final long POLL_MILLIS = 50;
+
+    /** From TERM to KILL when no stop signal has set a deadline, as for children that the command left behind. */
+    private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
+
+    private final Run run;
+    private final ShellProcess shell;
+    private final Watchdog watchdog;
+    private boolean interrupted;
+    private boolean outOfTime;
+
+    ShellRun(Run run, ShellProcess shell, Watchdog watchdog) {
+        this.run = run;
+        this.shell = shell;
+        this.watchdog = watchdog;
+    }
+
+    void execute(String script) throws IOException {
+        try {
+            watchdog.promise(run.timeLeft());
+            if (shouldStop() || watchdog.hasLapsed()) {
+                throw new BatonException("not started: the run was stopped, or its node's lease was running out");
+            }
+            shell.begin(script);
+            while (shell.isAlive() && !shouldStop()) {
+                tick();
+            }
+            endGroup();
+            watchdog.dismiss();
+        } catch (IOException e) {
+            watchdog.killBoth();
+            while (shell.isAlive()) {
+                pause();
+            }
+            report();
+            throw e;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        report();
+        String result = "exit code " + shell.exitCode();
+        if (shell.exitCode() != 0) {
+            throw new BatonException(outOfTime ? result + ": killed as its stop deadline or lease ran out" : result);
+        }
+        run.output(result);
+    }
+
+    private boolean shouldStop() {
+        return interrupted || run.stopRequested();
+    }
+
+    private void endGroup() throws IOException {
+        long termAt = System.nanoTime();
+        if (watchdog.signal("TERM")) {
+            // A suspended process acts on TERM only once it is continued.
+            watchdog.signal("CONT");
+        }
+        while (shell.isAlive() || (watchdog.signal("0") && !shell.onlyZombiesRemain())) {
+            if (!run.stopRequested() && System.nanoTime() - termAt > LEFTOVER_GRACE.toNanos()) {
+                watchdog.signal("KILL");
+            }
+            tick();
+        }
+    }
+
+    /** Passes the time left on to the watchdog, whose timer is also what kills the group at a stop's deadline. */
+    private void tick() throws IOException {
+        watchdog.promise(run.timeLeft());
+        pause();
+        outOfTime |= watchdog.hasLapsed();
+    }
+
+    private void pause() {
+        try {
+            shell.pause(POLL_MILLIS);
+        } catch (InterruptedException e) {
+            // Returning now would let the task start elsewhere while its processes live.
+            interrupted = true;
+        }
+    }
+
+    private void report() {
+        String output = shell.output().stripTrailing();
+        if (!output.isEmpty()) {
+            run.output(output);
+        }
+    }
+}
