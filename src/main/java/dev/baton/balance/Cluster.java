@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One snapshot of the live and the draining nodes. Inside the package, a node is its index in {@link #peers}. */
@@ -103,6 +104,15 @@ public final class Cluster {
 
     double load(int node) {
         return peers.get(node).loadAt(weights[node]);
+    }
+
+    /** The nodes in service. */
+    List<Integer> lightestFirst() {
+        return IntStream.range(0, peers.size())
+                .filter(node -> peer(node).inService())
+                .boxed()
+                .sorted(Comparator.comparingDouble(this::load))
+                .toList();
     }
 
     /** Shared between callers, who must not change it. */
