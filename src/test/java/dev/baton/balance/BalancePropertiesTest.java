@@ -1,0 +1,252 @@
+package dev.baton.balance;
+
+import static dev.baton.balance.World.LIGHT;
+import static dev.baton.balance.World.MARGIN;
+import static dev.baton.balance.World.NO_LIMIT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Random clusters. A failure names its seed; {@code -Dbalance.seeds=N} tries more of them. */
+class BalancePropertiesTest {
+    private static final int SEEDS = Integer.getInteger("balance.seeds", 300);
+    private static final int[] WEIGHTS = {1, 1, 1, 2, 7, 30, 100, 300, 1000, 20_000};
+
+    @Test
+    void theRuleSettlesWithinTagsAndPinsAndLeavesNoMoveThatWouldHelp() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            world.settle(random, randomLimit(random));
+            assertMovesWereAllowed(world);
+            for (Peer holder : world.peers) {
+                for (Pile pile : holder.planned().keySet()) {
+                    for (Peer other : world.peers) {
+                        if (other != holder && mayTake(world, other, pile.placement())) {
+                            assertThat(holder.inService()).as("drained").isTrue();
+                            assertThat(other.name())
+                                    .isNotEqualTo(pile.placement().pin());
+                            assertThat(wouldHelp(world.cluster(), holder, other, pile))
+                                    .as("%s from %s to %s", pile, holder, other)
+                                    .isFalse();
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    @Test
+    void aRebalanceEndsAndTheRuleNeverUndoesIt() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            world.settle(random, NO_LIMIT);
+            long limit = randomLimit(random);
+            world.command(cluster -> Plans.rebalance(cluster, limit));
+            assertMovesWereAllowed(world);
+            assertThat(world.settle()).isZero();
+        });
+    }
+
+    @Test
+    void aWholePlanLeavesNothingToPlan() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            world.apply(Plans.rebalance(world.cluster(), NO_LIMIT));
+            assertMovesWereAllowed(world);
+            assertThat(Plans.rebalance(world.cluster(), NO_LIMIT)).isEmpty();
+
+            world.capacity(0, world.peers.get(0).capacity() / 2);
+            world.apply(Plans.shed(world.cluster(), "n0", NO_LIMIT));
+            assertThat(Plans.shed(world.cluster(), "n0", NO_LIMIT)).isEmpty();
+
+            world.apply(Plans.steal(world.cluster(), Set.of("n1"), NO_LIMIT));
+            assertThat(Plans.steal(world.cluster(), Set.of("n1"), NO_LIMIT)).isEmpty();
+        });
+    }
+
+    @Test
+    void shedMovesOnlyFromItsNodeAndNothingComesBack() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            world.settle(random, NO_LIMIT);
+            world.history.clear();
+            world.capacity(0, world.peers.get(0).capacity() / 2);
+            long limit = randomLimit(random);
+            world.command(cluster -> Plans.shed(cluster, "n0", limit));
+            assertMovesWereAllowed(world);
+            assertThat(world.history).allMatch(move -> move.from().equals("n0"));
+            assertNoneIsMarkedBack(world);
+        });
+    }
+
+    @Test
+    void stealMovesOnlyToTheThievesAndNothingGoesBack() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            world.settle(random, NO_LIMIT);
+            world.history.clear();
+            Set<String> thieves = Set.copyOf(Plans.lightest(world.cluster(), 1 + random.nextInt(2)));
+            long limit = randomLimit(random);
+            world.command(cluster -> Plans.steal(cluster, thieves, limit));
+            assertMovesWereAllowed(world);
+            assertThat(world.history).allMatch(move -> thieves.contains(move.to()));
+            assertNoneIsMarkedBack(world);
+        });
+    }
+
+    @Test
+    void equalTasksMoveHardlyMoreThanTheyMust() {
+        forEachSeed(random -> {
+            World world = new World();
+            for (int node = 0, nodes = 2 + random.nextInt(10); node < nodes; node++) {
+                world.join(2 + random.nextInt(7)).put(node, LIGHT, random.nextInt(2) * (1000L + random.nextInt(3000)));
+            }
+            List<Long> start = world.weights();
+            long moved = world.settle(random, 50 + random.nextInt(2000));
+            double level = world.cluster().level();
+            double fewest = 0;
+            for (Peer peer : world.peers) {
+                assertThat(peer.load()).isLessThanOrEqualTo(1.10 * level);
+                fewest += Math.max(0, start.get(peer.number()) - level * peer.effectiveCapacity());
+            }
+            assertThat((double) moved).isLessThanOrEqualTo(1.05 * fewest);
+        });
+    }
+
+    @Test
+    void freeTasksAreDealtAlikeWhoeverClaimsFirst() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            Map<Pile, Long> free = new LinkedHashMap<>();
+            for (int piles = 0; piles < 6; piles++) {
+                free.put(randomPile(random, world.peers.size()), (long) random.nextInt(300));
+            }
+            Cluster before = world.cluster();
+            Map<Pile, Long> left = new LinkedHashMap<>(free);
+            for (Peer peer : shuffled(world.peers, random)) {
+                Map<Pile, Long> mine = Shares.free(world.cluster(), peer.name(), left);
+                assertThat(mine).isEqualTo(Shares.free(before, peer.name(), free));
+                mine.forEach((pile, count) -> {
+                    assertThat(mayTake(world, peer, pile.placement())).isTrue();
+                    world.put(peer.number(), pile, count);
+                    left.merge(pile, -count, Long::sum);
+                });
+            }
+            left.forEach((pile, count) ->
+                    assertThat(count).isEqualTo(before.takers(pile.placement()).isEmpty() ? free.get(pile) : 0));
+        });
+    }
+
+    @Test
+    void theOrderOfTheInputChangesNothing() {
+        forEachSeed(random -> {
+            World world = randomWorld(random);
+            List<Peer> mixed = new ArrayList<>();
+            for (Peer peer : shuffled(world.peers, random)) {
+                Map<Pile, Long> planned = new LinkedHashMap<>();
+                shuffled(List.copyOf(peer.planned().keySet()), random)
+                        .forEach(pile -> planned.put(pile, peer.planned().get(pile)));
+                mixed.add(peer.withPlanned(planned));
+            }
+            assertThat(Plans.rebalance(Cluster.of(mixed), 200)).isEqualTo(Plans.rebalance(world.cluster(), 200));
+            assertThat(Rule.evictions(Cluster.of(mixed), "n0", 20))
+                    .isEqualTo(Rule.evictions(world.cluster(), "n0", 20));
+        });
+    }
+
+    /** Beyond the margin, and lowering the higher load: by a tenth, if the task alone outweighs the level. */
+    private static boolean wouldHelp(Cluster cluster, Peer holder, Peer other, Pile pile) {
+        double level = cluster.level(pile.placement());
+        double added = pile.weight() / other.effectiveCapacity();
+        return holder.load() - other.load() > MARGIN * level + 1e-6
+                && other.load() + added < holder.load() * (added > level ? 0.9 : 1) - 1e-6;
+    }
+
+    private static boolean mayTake(World world, Peer peer, Placement placement) {
+        List<Peer> able = world.peers.stream()
+                .filter(node -> node.capacity() > 0)
+                .filter(node -> placement.tag() == null || node.tags().contains(placement.tag()))
+                .toList();
+        if (able.stream().anyMatch(node -> node.name().equals(placement.pin()))) {
+            return peer.name().equals(placement.pin());
+        }
+        return able.stream().anyMatch(node -> node.name().equals(peer.name()))
+                && (peer.healthy() || able.stream().noneMatch(Peer::healthy));
+    }
+
+    private static void assertMovesWereAllowed(World world) {
+        assertThat(world.history)
+                .allMatch(move -> mayTake(
+                        world,
+                        world.peers.get(World.number(move.to())),
+                        move.pile().placement()));
+    }
+
+    private static void assertNoneIsMarkedBack(World world) {
+        for (Move made : world.history) {
+            assertThat(world.marks(World.number(made.from()), NO_LIMIT))
+                    .as("after %s", made)
+                    .noneMatch(
+                            move -> move.from().equals(made.to()) && move.pile().equals(made.pile()));
+        }
+    }
+
+    private static World randomWorld(Random random) {
+        World world = new World();
+        int nodes = 2 + random.nextInt(7);
+        for (int node = 0; node < nodes; node++) {
+            String[] tags =
+                    Stream.of("gpu", "eu").filter(tag -> random.nextBoolean()).toArray(String[]::new);
+            world.join(random.nextInt(12) == 0 ? 0 : 1 << random.nextInt(5), tags);
+            world.pressure(node, random.nextBoolean() ? 0.4 : random.nextDouble());
+            if (random.nextInt(8) == 0) {
+                world.unhealthy(node);
+            }
+        }
+        for (int piles = 1 + random.nextInt(12); piles > 0; piles--) {
+            Pile pile = randomPile(random, nodes);
+            Peer holder = world.peers.get(random.nextInt(nodes));
+            if (holder.canRun(pile.placement())) {
+                world.put(holder.number(), pile, 1 + random.nextInt(pile.weight() > 1000 ? 2 : 1 << random.nextInt(9)));
+            }
+        }
+        return world;
+    }
+
+    private static Pile randomPile(Random random, int nodes) {
+        String tag = new String[] {"gpu", "eu", null, null, null}[random.nextInt(5)];
+        String pin = random.nextInt(6) == 0 ? "n" + random.nextInt(nodes + 1) : null;
+        return new Pile(new Placement("job", tag, pin), WEIGHTS[random.nextInt(WEIGHTS.length)]);
+    }
+
+    private static long randomLimit(Random random) {
+        return random.nextBoolean() ? NO_LIMIT : 5 + random.nextInt(100);
+    }
+
+    private static <T> List<T> shuffled(List<T> items, Random random) {
+        List<T> copy = new ArrayList<>(items);
+        Collections.shuffle(copy, random);
+        return copy;
+    }
+
+    private static void forEachSeed(Consumer<Random> property) {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            try {
+                property.accept(new Random(seed * 0x9E3779B97F4A7C15L));
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+            }
+        }
+    }
+}
