@@ -11,16 +11,14 @@ import java.util.function.BiPredicate;
  * to undo. It moves {@code limit} tasks at most: plan again on a fresh snapshot until the plan is empty.
  */
 public final class Plans {
-    private static final BiPredicate<String, Pile> ANY = (holder, pile) -> true;
-
     private Plans() {}
 
     /** Gives every node its share. */
     public static List<Move> rebalance(Cluster cluster, long limit) {
         Play play = new Play(cluster, limit);
         play.untilStill(
-                (now, to, left) -> new Round(now, to, 0, ANY, left).fill(),
-                (now, to, left) -> new Round(now, to, 0, ANY, left).evenOut());
+                (now, to, left) -> unhindered(now, to, left).fill(),
+                (now, to, left) -> unhindered(now, to, left).evenOut());
         return play.plan(limit);
     }
 
@@ -38,8 +36,9 @@ public final class Plans {
     /** Fills the thieves up to the level. */
     public static List<Move> steal(Cluster cluster, Set<String> thieves, long limit) {
         Play play = new Play(cluster, limit);
-        play.untilStill((now, to, left) ->
-                thieves.contains(now.peer(to).name()) ? new Round(now, to, 0, ANY, left).fill() : List.of());
+        play.untilStill((now, to, left) -> thieves.contains(now.peer(to).name())
+                ? unhindered(now, to, left).fill()
+                : List.of());
         return play.plan(limit);
     }
 
@@ -51,6 +50,10 @@ public final class Plans {
                 .limit(n)
                 .map(Peer::name)
                 .toList();
+    }
+
+    private static Round unhindered(Cluster cluster, int candidate, long limit) {
+        return new Round(cluster, candidate, 0, (holder, pile) -> true, limit);
     }
 
     private static BiPredicate<String, Pile> surplusOf(Cluster cluster, String node) {

@@ -32,7 +32,7 @@ class BalancePropertiesTest {
             for (Peer holder : world.peers) {
                 for (Pile pile : holder.planned().keySet()) {
                     for (Peer other : world.peers) {
-                        if (other != holder && mayTake(world, other, pile.placement())) {
+                        if (other.number() != holder.number() && mayTake(world, other, pile.placement())) {
                             assertThat(holder.inService()).as("drained").isTrue();
                             assertThat(other.name())
                                     .isNotEqualTo(pile.placement().pin());
