@@ -66,7 +66,7 @@ final class ShellRun {
             // A suspended process acts on TERM only once it is continued.
             watchdog.signal("CONT");
         }
-        while (shell.isAlive() || (watchdog.signal("0") && !shell.onlyZombiesRemain())) {
+        while (shell.isAlive() || hasMembers()) {
             if (!run.stopRequested() && System.nanoTime() - termAt > LEFTOVER_GRACE.toNanos()) {
                 watchdog.signal("KILL");
             }
@@ -74,7 +74,19 @@ final class ShellRun {
         }
     }
 
-    /** Passes the time left on to the watchdog, whose timer is also what kills the group at a stop's deadline. */
+    private boolean hasMembers() throws IOException {
+        if (!watchdog.signal("0")) {
+            return false;
+        }
+        if (!shell.onlyZombiesRemain()) {
+            return true;
+        }
+        // The search for live members can miss one that was born while it went on.
+        watchdog.signal("KILL");
+        return false;
+    }
+
+    /** Passes the time left on to the watchdog, which is also what kills the group at a stop's deadline. */
     private void tick() throws IOException {
         watchdog.promise(run.timeLeft());
         pause();

@@ -68,7 +68,10 @@ final class Watchdog implements AutoCloseable {
         Duration allowed = timeLeft.compareTo(LONGEST_TIMER) > 0 ? LONGEST_TIMER : timeLeft.minus(MARGIN);
         long nanos = Math.max(0, allowed.toNanos());
         long gain = nanos - (firesAt - System.nanoTime());
-        if (gain > nanos / 10 || gain < -MARGIN.toNanos() / 2) {
+        if (nanos == 0) {
+            signal("KILL");
+            firesAt = System.nanoTime();
+        } else if (gain > nanos / 10 || gain < -MARGIN.toNanos() / 2) {
             ask("arm " + BigDecimal.valueOf(nanos / 1_000_000, 3).toPlainString());
             // Counted from the answer, so that a request that was held up shows as a late timer and is made again.
             firesAt = System.nanoTime() + nanos;

@@ -35,43 +35,42 @@ record CronField(String label, int min, int max, List<String> names) {
 
     private void add(String item, Dialect dialect, BitSet values) {
         int slash = item.indexOf('/');
-        String range = slash < 0 ? item : item.substring(0, slash);
         int step = slash < 0 ? 1 : step(item, item.substring(slash + 1), dialect);
-        int dash = range.indexOf('-');
-        boolean springWeek = dialect == Dialect.SPRING && equals(WEEKDAY);
-        int first;
-        int last = max;
-        if (range.equals("*") || (slash == 0 && dialect == Dialect.QUARTZ)) {
-            first = springWeek ? 1 : min;
-        } else if (dash <= 0) {
-            first = value(range);
-            if (springWeek && range.startsWith("SUN")) {
-                first = 7;
-            }
-            if (slash < 0) {
-                last = first;
-            }
-        } else {
-            String end = range.substring(dash + 1);
-            first = value(range.substring(0, dash));
-            last = value(end);
-            if (springWeek && first == 7) {
-                first = 0;
-            }
-            if (equals(WEEKDAY) && end.startsWith("SUN") && (first > 0 || springWeek)) {
-                last = 7;
-            }
-        }
+        Range bounds = range(slash < 0 ? item : item.substring(0, slash), slash >= 0, dialect);
+        int last = bounds.last();
         int span = max - min + 1;
-        if (last < first) {
+        if (last < bounds.first()) {
             if (dialect != Dialect.QUARTZ || equals(YEAR)) {
                 throw error(item, "runs backwards: put the lower value first, or write two ranges with a comma");
             }
             last += span;
         }
-        for (int value = first; value <= last; value += step) {
+        for (int value = bounds.first(); value <= last; value += step) {
             values.set(min + (value - min) % span);
         }
+    }
+
+    private record Range(int first, int last) {}
+
+    /** With a step, a single value is the start of a range that runs to the field's maximum. */
+    private Range range(String text, boolean stepped, Dialect dialect) {
+        // Spring's week runs from Monday as 1 to Sunday as 7, except that a range can start on a Sunday.
+        boolean springWeek = dialect == Dialect.SPRING && equals(WEEKDAY);
+        if (text.equals("*") || (text.isEmpty() && stepped && dialect == Dialect.QUARTZ)) {
+            return new Range(springWeek ? 1 : min, max);
+        }
+        int dash = text.indexOf('-');
+        int written = value(dash <= 0 ? text : text.substring(0, dash));
+        int first = springWeek && text.startsWith("SUN") ? 7 : written;
+        if (dash <= 0) {
+            return new Range(first, stepped ? max : first);
+        }
+        String end = text.substring(dash + 1);
+        int last = value(end);
+        if (equals(WEEKDAY) && end.startsWith("SUN") && !text.startsWith("SUN")) {
+            last = 7;
+        }
+        return new Range(springWeek && first == 7 && last < 7 ? 0 : first, last);
     }
 
     private int step(String item, String text, Dialect dialect) {

@@ -102,7 +102,18 @@ final class CronParser {
         }
     }
 
+    /** Quartz drops such a step without a word, so what the expression says and what it used to do are at odds. */
+    private static void refuseStepAfterName(CronField field, String text) {
+        if (text.matches(".*[A-Z]/.*")) {
+            throw field.error(text, "has a step after a name, which Quartz ignores: list the names, or use numbers");
+        }
+    }
+
     private static CronPattern pattern(List<String> fields, Dialect dialect) {
+        if (dialect == Dialect.QUARTZ) {
+            refuseStepAfterName(CronField.MONTH, fields.get(4));
+            refuseStepAfterName(CronField.WEEKDAY, fields.get(5));
+        }
         String minute = fields.get(1);
         String hour = fields.get(2);
         boolean everyYear = fields.size() < 7 || fields.get(6).equals("*");

@@ -11,6 +11,8 @@ import com.sun.net.httpserver.HttpServer;
 import dev.baton.BatonException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -116,6 +118,13 @@ class HttpHandlerTest {
     private String keyOf(FakeRun run) throws InterruptedException {
         HTTP.run(run);
         return requests.remove().headers.getFirst("Idempotency-Key");
+    }
+
+    @Test
+    void sendsTheManualsExample() throws Exception {
+        String example = Files.readString(Path.of("docs/handlers.md")).replaceFirst("(?s).*```json(.*?)```.*", "$1");
+        HTTP.run(new FakeRun(example.replaceFirst("https://[^/]+", base)));
+        assertThat(requests.remove().body).isEqualTo("{\"period\":\"daily\"}");
     }
 
     @Test
