@@ -15,28 +15,31 @@ import org.slf4j.LoggerFactory;
 final class SqlHandler implements Handler {
     private static final Logger LOG = LoggerFactory.getLogger(SqlHandler.class);
 
-    /** The fetch size at which Connector/J streams rows instead of holding them all in memory. */
-    private static final int STREAM = Integer.MIN_VALUE;
+    /** Rows are held in memory, because the driver cannot cancel a statement whose rows it streams. */
+    private static final int MAX_ROWS = 10_000;
 
     private static final long CANCEL_AGAIN_MILLIS = 500;
 
     @Override
     public void check(String payload) {
-        SqlPayload.statement(payload);
+        SqlPayload.parse(payload);
     }
 
     @Override
     public void run(Run run) {
-        String sql = SqlPayload.statement(run.payload());
+        SqlPayload sql = SqlPayload.parse(run.payload());
         try (Statement statement = run.connection().createStatement()) {
             statement.setEscapeProcessing(false);
-            statement.setFetchSize(STREAM);
+            if (sql.mayReturnRows()) {
+                // Only where needed: the limit costs two round trips.
+                statement.setMaxRows(MAX_ROWS + 1);
+            }
             run.onStop(() -> cancel(statement));
             if (run.stopRequested()) {
                 throw new BatonException("stopped before the statement was sent");
             }
-            // A procedure can give several results, and can fail after the first.
-            boolean rows = statement.execute(sql);
+            // A procedure can give several results.
+            boolean rows = statement.execute(sql.statement());
             while (rows || statement.getLargeUpdateCount() >= 0) {
                 run.output(rows ? count(statement) + " returned" : rows(statement.getLargeUpdateCount()) + " affected");
                 rows = statement.getMoreResults();
@@ -53,6 +56,10 @@ final class SqlHandler implements Handler {
             while (rows.next()) {
                 count++;
             }
+        }
+        if (count > MAX_ROWS) {
+            throw new BatonException("the statement returns more than " + MAX_ROWS
+                    + " rows, which the sql handler only counts: select COUNT(*) instead");
         }
         return rows(count);
     }

@@ -7,39 +7,37 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Checks that a payload is one statement that can commit with a run's result and leaves a pooled connection as it was.
- * This catches mistakes; it is the database account's grants that limit what a task may do.
+ * One statement that can commit with a run's result and leaves a pooled connection as it was.
+ * The checks catch mistakes; it is the database account's grants that limit what a task may do.
  */
-final class SqlPayload {
+record SqlPayload(String statement, boolean mayReturnRows) {
     private static final String ALLOWED = "use INSERT, UPDATE, DELETE, REPLACE, SELECT, WITH, DO or CALL";
-    private static final Set<String> TRANSACTIONAL =
-            Set.of("INSERT", "UPDATE", "DELETE", "REPLACE", "SELECT", "WITH", "DO", "CALL", "TABLE", "VALUES");
+    private static final Set<String> WRITES = Set.of("INSERT", "UPDATE", "DELETE", "REPLACE", "DO");
+    private static final Set<String> QUERIES = Set.of("SELECT", "WITH", "CALL", "TABLE", "VALUES");
     private static final Pattern FIRST_WORD = Pattern.compile("[\\s(]*(\\w*)");
     private static final Pattern SESSION_STATE =
             Pattern.compile(":=|\\bINTO\\s*@|\\bGET_LOCK\\s*\\(", Pattern.CASE_INSENSITIVE);
     private static final Pattern FILE = Pattern.compile("\\bINTO\\s+(OUT|DUMP)FILE\\b", Pattern.CASE_INSENSITIVE);
 
-    private SqlPayload() {}
-
-    /** The statement, without what follows its last word: semicolons, comments and white space. */
-    static String statement(String payload) {
+    /** Drops what follows the last word: semicolons, comments and white space. */
+    static SqlPayload parse(String payload) {
         String text = payload.replaceFirst("\\A\\x{FEFF}", "");
         String code = code(text);
         int end = code.length();
         while (end > 0 && (code.charAt(end - 1) == ';' || Character.isWhitespace(code.charAt(end - 1)))) {
             end--;
         }
-        check(code.substring(0, end));
-        return text.substring(0, end);
-    }
-
-    private static void check(String code) {
         Matcher first = FIRST_WORD.matcher(code);
         String verb = first.lookingAt() ? first.group(1).toUpperCase(Locale.ROOT) : "";
+        check(verb, code.substring(0, end));
+        return new SqlPayload(text.substring(0, end), QUERIES.contains(verb));
+    }
+
+    private static void check(String verb, String code) {
         if (verb.isEmpty()) {
             throw new IllegalArgumentException("the sql handler needs a statement: " + ALLOWED);
         }
-        if (!TRANSACTIONAL.contains(verb)) {
+        if (!WRITES.contains(verb) && !QUERIES.contains(verb)) {
             throw new IllegalArgumentException(Words.cut(verb, 40) + " " + objection(verb) + ": " + ALLOWED);
         }
         if (code.contains(";")) {

@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 final class FakeRun implements Run {
     String name = "report";
     int attempt = 2;
+    Connection connection;
     Instant scheduledAt = Instant.parse("2027-03-14T07:00:00Z");
     volatile Duration lease = Duration.ofSeconds(30);
 
@@ -138,6 +139,6 @@ final class FakeRun implements Run {
 
     @Override
     public Connection connection() {
-        throw new UnsupportedOperationException();
+        return connection;
     }
 }

@@ -21,8 +21,8 @@ class SqlPayloadTest {
                 "CALL tidy('x')"
             })
     void passesOneStatementAndDropsWhatTrailsIt(String statement) {
-        assertThat(SqlPayload.statement(statement)).isEqualTo(statement);
-        assertThat(SqlPayload.statement("\uFEFF" + statement + " ;; -- done\r\n"))
+        assertThat(SqlPayload.parse(statement).statement()).isEqualTo(statement);
+        assertThat(SqlPayload.parse("\uFEFF" + statement + " ;; -- done\r\n").statement())
                 .isEqualTo(statement);
     }
 
@@ -56,6 +56,6 @@ class SqlPayloadTest {
     @Test
     void takesAMebibyte() {
         String statement = "INSERT INTO t VALUES ('" + "\\';".repeat(350_000) + "')";
-        assertThat(SqlPayload.statement(statement + ";")).isEqualTo(statement);
+        assertThat(SqlPayload.parse(statement + ";").statement()).isEqualTo(statement);
     }
 }
