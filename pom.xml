@@ -123,6 +123,14 @@
     </dependency>
 
     <dependency>
+      <!-- jOOQ's settings carry its annotations, and javac warns when it cannot find them. -->
+      <groupId>jakarta.xml.bind</groupId>
+      <artifactId>jakarta.xml.bind-api</artifactId>
+      <version>4.0.2</version>
+      <scope>provided</scope>
+    </dependency>
+
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>6.1.3</version>
