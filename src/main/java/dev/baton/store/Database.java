@@ -45,6 +45,11 @@ public final class Database {
         return new BorrowedStore(dataSource.getConnection());
     }
 
+    /** Does work on the tasks with a connection from the pool, each statement committing by itself. */
+    public <T> T withTasks(Function<TaskTable, T> work) {
+        return call(sql -> work.apply(new MySqlTasks(sql)));
+    }
+
     /** The cluster as it is now. */
     public Survey survey() {
         return call(sql -> new MySqlCluster(sql).survey(0));

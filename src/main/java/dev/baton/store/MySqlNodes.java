@@ -96,10 +96,8 @@ final class MySqlNodes implements NodeTable {
     }
 
     @Override
-    public void join(NodeRow node, @Nullable String replaces) {
-        if (replaces != null) {
-            forget(replaces);
-        }
+    public void join(NodeRow node, List<String> replaces) {
+        replaces.forEach(this::forget);
         Profile profile = node.profile();
         Vitals vitals = node.vitals();
         Literals.insert(

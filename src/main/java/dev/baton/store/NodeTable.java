@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 public interface NodeTable {
     List<NodeRow> all();
 
-    /** Starts a life that holds nothing, in place of the row named {@code replaces} if that is given. */
-    void join(NodeRow node, @Nullable String replaces);
+    /** Starts a life that holds nothing, in place of the rows of nodes that are gone. */
+    void join(NodeRow node, List<String> replaces);
 
     /** Returns false, and writes nothing, unless that life is still up. */
     boolean heartbeat(String name, long incarnation, Vitals vitals);

@@ -41,6 +41,13 @@ public final class TestDatabase implements AutoCloseable {
         return create(SharedServer.get(), true);
     }
 
+    /** A fresh schema with Baton's tables. */
+    public static TestDatabase migrated() {
+        TestDatabase db = empty();
+        new dev.baton.store.Database(db.dataSource()).migrate();
+        return db;
+    }
+
     static TestDatabase create(Server server, boolean dropAtClose) {
         String schema = "baton_test_" + UUID.randomUUID().toString().replace("-", "");
         server.execute("CREATE DATABASE " + schema);

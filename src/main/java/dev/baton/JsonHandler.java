@@ -1,0 +1,40 @@
+package dev.baton;
+
+import dev.baton.model.Json;
+
+/**
+ * A handler whose payload is JSON of one type.
+ *
+ * @param <T> the payload's type: a record or a bean
+ */
+@FunctionalInterface
+public interface JsonHandler<T> {
+    /**
+     * Does the work of one run, as {@link Handler#run} does.
+     *
+     * @param run the run
+     * @param payload its payload
+     * @throws Exception to fail the run
+     */
+    void run(Run run, T payload) throws Exception;
+
+    /**
+     * Makes a plain handler of this one, which refuses payloads that do not fit.
+     *
+     * @param type the payload's type
+     * @return the handler
+     */
+    default Handler reading(Class<T> type) {
+        return new Handler() {
+            @Override
+            public void run(Run run) throws Exception {
+                JsonHandler.this.run(run, run.payload(type));
+            }
+
+            @Override
+            public void check(String payload) {
+                Json.read(payload, type);
+            }
+        };
+    }
+}

@@ -1,0 +1,104 @@
+package dev.baton.node;
+
+import dev.baton.model.TaskRow;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads this node's rows that are due soon or need attention, and keeps the board in step with them. */
+final class Agenda {
+    private static final long POLL_NANOS = 900_000_000;
+    private static final Duration HORIZON = Duration.ofSeconds(2);
+    /** The most due rows that a node keeps in memory. */
+    private static final int MOST = 30_000;
+
+    private final Life life;
+    private final Attendant attendant;
+    private long pollAt;
+    private boolean overflowed;
+
+    Agenda(Life life) {
+        this.life = life;
+        this.attendant = new Attendant(life);
+        this.pollAt = life.clock.nanos();
+    }
+
+    Duration step(View view) {
+        life.slots.pauseCluster(view.settings().paused());
+        List<TaskRow> attention = new ArrayList<>();
+        if (life.clock.nanos() - pollAt >= 0 || (overflowed && life.board.waitingCount() < MOST / 4)) {
+            poll(view, attention);
+        } else if (view.survey().work().flagged()) {
+            List<TaskRow> flagged = life.store.tasks().flagged(life.incarnation, 5 * Pace.BATCH);
+            takeIn(view, flagged, attention, () -> {});
+        }
+        Duration pace = attendant.step(view, attention);
+        return overflowed ? Pace.sooner(pace, Pace.SOON) : pace;
+    }
+
+    private void poll(View view, List<TaskRow> attention) {
+        long began = life.clock.nanos();
+        Instant now = life.clock.now();
+        Instant horizon = now.plus(HORIZON);
+        List<TaskRow> rows = life.store.tasks().agenda(life.incarnation, horizon, MOST);
+        overflowed = rows.size() >= MOST;
+        Set<Long> seen = rows.stream().map(TaskRow::id).collect(Collectors.toSet());
+        List<Long> unseen = new ArrayList<>();
+        takeIn(view, rows, attention, () -> {
+            unseen.addAll(life.slots.polled(horizon, seen));
+            life.slots.disarmOverstayers();
+        });
+        if (!unseen.isEmpty()) {
+            List<TaskRow> mine = life.store.tasks().read(unseen).stream()
+                    .filter(row -> row.state().lease().incarnation() == life.incarnation)
+                    .toList();
+            Set<Long> kept = mine.stream().map(TaskRow::id).collect(Collectors.toSet());
+            takeIn(
+                    view,
+                    mine,
+                    attention,
+                    () -> unseen.stream()
+                            .filter(id -> !kept.contains(id))
+                            .forEach(id -> life.slots.lose(id, "its row was deleted or changed hands")));
+        }
+        if (life.slots.count(slot -> slot.gone && slot.running != null && !slot.running.inHistory) == 0) {
+            life.syncedAt = now;
+        }
+        pollAt = began + POLL_NANOS;
+    }
+
+    /** All that a read shows takes effect under one lock, so that nothing starts on what was true before it. */
+    private void takeIn(View view, List<TaskRow> rows, List<TaskRow> attention, Runnable first) {
+        List<TaskRow> unknown = new ArrayList<>();
+        life.slots.change(() -> {
+            first.run();
+            for (TaskRow row : rows) {
+                if (attendant.notice(view, row)) {
+                    attention.add(row);
+                }
+                if (!life.slots.refresh(row.state()) && !row.state().review().edited()) {
+                    unknown.add(row);
+                    if (life.slots.has(row.id())) {
+                        life.slots.disarm(row.id());
+                    }
+                }
+            }
+        });
+        if (unknown.isEmpty()) {
+            return;
+        }
+        List<Reviews.Reviewed> reviewed = life.review(unknown);
+        overflowed |= reviewed.size() < unknown.size();
+        life.slots.change(() -> reviewed.forEach(task -> {
+            if (task.spec() == null || !life.canRun(task.spec().placement())) {
+                life.slots.disarm(task.row().id());
+                life.slots.stopService(task.row().id(), "this node may no longer run it");
+            } else {
+                life.slots.adopt(task.state(), task.spec());
+            }
+        }));
+    }
+}

@@ -1,0 +1,91 @@
+package dev.baton.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.balance.Peer;
+import dev.baton.balance.Shares;
+import dev.baton.model.Names;
+import dev.baton.model.Placement;
+import dev.baton.model.TaskRow;
+import dev.baton.store.Scan;
+import dev.baton.store.TaskTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Claims due one-offs: no more than this node's share of the backlog, and than it can start in a moment. */
+final class Claimer {
+    private static final int SAMPLE = 2 * Pace.BATCH;
+
+    private final Life life;
+    private final Takeover takeover;
+    private final Neglect neglect = new Neglect();
+
+    Claimer(Life life) {
+        this.life = life;
+        this.takeover = new Takeover(life);
+    }
+
+    Duration step(View view) {
+        if (!view.survey().work().ready()) {
+            return Pace.IDLE;
+        }
+        TaskTable.Backlog backlog = life.store.tasks().ready(SAMPLE);
+        List<TaskTable.Group> groups = backlog.groups().stream()
+                .filter(group -> !view.settings().paused() || group.rank() == TaskTable.REQUESTED)
+                .filter(group -> view.takes(life.name, Placement.parse(group.queue())))
+                .sorted(Comparator.comparingLong(TaskTable.Group::rank).thenComparingLong(TaskTable.Group::firstId))
+                .toList();
+        Map<String, Integer> wanted = allot(view, backlog, groups);
+        if (wanted.isEmpty()) {
+            return groups.isEmpty() ? Pace.IDLE : Pace.BRISK;
+        }
+        int taken = takeover.preempt(view, batch -> {
+            List<TaskRow> rows = new ArrayList<>();
+            wanted.forEach((queue, count) -> rows.addAll(life.store.tasks().lock(new Scan.Ready(queue), count)));
+            return rows;
+        });
+        return taken == Pace.BATCH ? Pace.NOW : Pace.BRISK;
+    }
+
+    /** How many to take from each queue, going down the priorities. */
+    private Map<String, Integer> allot(View view, TaskTable.Backlog backlog, List<TaskTable.Group> groups) {
+        Set<TaskTable.Group> neglected = neglect.look(groups, life.clock.nanos());
+        Map<String, Long> held = new HashMap<>();
+        view.nodes().forEach(node -> held.put(node.key(), backlog.claimed().getOrDefault(node.incarnation(), 0L)));
+        Map<String, Integer> rooms = new HashMap<>();
+        Map<String, Integer> wanted = new LinkedHashMap<>();
+        Map<List<Peer>, Long> waiting = new HashMap<>();
+        groups.forEach(group ->
+                waiting.merge(view.cluster().takers(Placement.parse(group.queue())), group.count(), Long::sum));
+        Map<List<Peer>, Long> shares = new HashMap<>();
+        waiting.forEach(
+                (takers, count) -> shares.put(takers, Shares.oneOffs(takers, Names.key(life.name), held, count)));
+        int total = 0;
+        for (TaskTable.Group group : groups) {
+            Placement placement = Placement.parse(group.queue());
+            List<Peer> takers = view.cluster().takers(placement);
+            long share = requireNonNull(shares.get(takers));
+            boolean anyAmount = group.count() >= SAMPLE || neglected.contains(group);
+            long fair = anyAmount
+                    ? group.count()
+                    : Math.min(group.count(), Math.max(share, life.board.trifle(placement.handler()) - total));
+            int room = Math.min(Pace.BATCH, rooms.computeIfAbsent(placement.handler(), life.board::room)) - total;
+            int count = (int) Math.min(fair, room);
+            if (room < group.count()) {
+                life.board.hunger();
+            }
+            if (count > 0) {
+                wanted.merge(group.queue(), count, Integer::sum);
+                shares.put(takers, share - count);
+                total += count;
+            }
+        }
+        return wanted;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.baton.node;
+
+import dev.baton.model.ClusterRow;
+import dev.baton.model.CommandRow;
+import dev.baton.model.Words;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+
+/** What the holder of the coordinator's lease does: carries out commands, and prunes. It keeps no state that matters. */
+final class Coordinator {
+    private static final int MOST_COMMANDS = 10 * Pace.BATCH;
+    /** Commands that take a transaction each get this long in one round. */
+    private static final long ROUND_NANOS = 200_000_000;
+
+    private final Life life;
+    private final NodeCommands nodeCommands;
+    private final TaskCommands taskCommands;
+    private final Pruner pruner;
+
+    Coordinator(Life life, Marker marker) {
+        this.life = life;
+        this.nodeCommands = new NodeCommands(life, marker);
+        this.taskCommands = new TaskCommands(life);
+        this.pruner = new Pruner(life);
+    }
+
+    Duration step(View view, boolean unsettled) {
+        ClusterRow.Office office = view.survey().cluster().office();
+        if (office.incarnation() != life.incarnation) {
+            return Pace.IDLE;
+        }
+        Term term = new Term(life, office.term());
+        Duration pace = view.survey().work().commands() ? commands(view, term, unsettled) : Pace.IDLE;
+        return Pace.sooner(pace, pruner.step(view, term));
+    }
+
+    private Duration commands(View view, Term term, boolean unsettled) {
+        long began = life.clock.nanos();
+        // A task takes one run request at a time, so those behind one that waits need not try.
+        Set<String> waiting = new HashSet<>();
+        for (CommandRow command : life.store.commands().open(MOST_COMMANDS)) {
+            try {
+                CommandRow.Action action = Words.parse("action", command.action(), CommandRow.Action.class);
+                if (action == CommandRow.Action.RUN
+                        || action == CommandRow.Action.CANCEL
+                        || action == CommandRow.Action.RETRY) {
+                    if (action != CommandRow.Action.RUN || waiting.add(command.taskId() + " " + command.task())) {
+                        taskCommands.step(term, command, action);
+                    }
+                } else if (nodeCommands.step(view, term, command, action, unsettled)) {
+                    // The view is out of date now.
+                    return Pace.NOW;
+                }
+            } catch (IllegalArgumentException e) {
+                term.finish(command, CommandRow.Status.FAILED, String.valueOf(e.getMessage()));
+            }
+            if (life.clock.nanos() - began > ROUND_NANOS) {
+                return Pace.SOON;
+            }
+        }
+        return Pace.BRISK;
+    }
+}

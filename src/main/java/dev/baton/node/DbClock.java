@@ -1,0 +1,48 @@
+package dev.baton.node;
+
+import java.time.Instant;
+import java.util.function.LongSupplier;
+
+/** The database's time, carried forward on the monotonic clock. It errs early, so that nothing fires before its time. */
+final class DbClock {
+    /** Two clocks are taken to drift apart by at most one part in this many. */
+    private static final long DRIFT = 10_000;
+
+    private static final long STEP_BACK_MICROS = 1_000_000;
+
+    private final LongSupplier ticker;
+    private boolean set;
+    private long offsetMicros;
+    private long sampledAt;
+    private long lastMicros;
+
+    DbClock(LongSupplier ticker) {
+        this.ticker = ticker;
+    }
+
+    long nanos() {
+        return ticker.getAsLong();
+    }
+
+    /** Takes in a time that the database read between {@code sentAt} and now. The quickest recent reply counts. */
+    synchronized void observe(Instant databaseTime, long sentAt) {
+        long receivedAt = nanos();
+        long micros = databaseTime.getEpochSecond() * 1_000_000 + databaseTime.getNano() / 1000;
+        long least = micros - Math.floorDiv(receivedAt, 1000) - 1;
+        long most = micros - Math.floorDiv(sentAt, 1000);
+        long aged = offsetMicros - (receivedAt - sampledAt) / 1000 / DRIFT;
+        if (set && aged > most + STEP_BACK_MICROS) {
+            lastMicros = 0;
+        }
+        offsetMicros = set && aged >= least && aged <= most ? aged : least;
+        sampledAt = receivedAt;
+        set = true;
+    }
+
+    /** Each call gives a later microsecond, unless the database's clock was set back. */
+    synchronized Instant now() {
+        lastMicros = Math.max(lastMicros + 1, Math.floorDiv(nanos(), 1000) + offsetMicros);
+        return Instant.ofEpochSecond(
+                Math.floorDiv(lastMicros, 1_000_000), Math.floorMod(lastMicros, 1_000_000) * 1000L);
+    }
+}

@@ -1,0 +1,286 @@
+package dev.baton.node;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.Handler;
+import dev.baton.balance.Weights;
+import dev.baton.model.Definition;
+import dev.baton.model.Outcome;
+import dev.baton.model.Progress;
+import dev.baton.model.RunRow;
+import dev.baton.model.TaskState;
+import dev.baton.store.Failures;
+import dev.baton.store.Store;
+import dev.baton.store.TaskTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One run on this node, from its dispatch until its result is queued. A {@link Runner} drives it. */
+public final class Execution {
+    /** How long a run has to end once it is asked to. */
+    static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
+
+    private record Stop(Outcome outcome, String why, long interruptAt, long deadline) {}
+
+    final Slot slot;
+    final Spec spec;
+    final TaskState basis;
+    final RunRow run;
+    /** History that goes in ahead of the run's own row. */
+    final List<RunRow> missed;
+
+    final long startedNanos;
+
+    private final Board board;
+    private final Progress progress;
+    private final @Nullable Instant request;
+
+    // Guarded by the board.
+    boolean inHistory;
+    boolean onRecord;
+    private Runner.@Nullable Control control;
+    private @Nullable Stop stop;
+    private boolean interrupted;
+    private boolean began;
+
+    Execution(Board board, Slot slot, RunRow run, List<RunRow> missed) {
+        this.board = board;
+        this.slot = slot;
+        this.spec = slot.spec;
+        this.basis = slot.row;
+        this.progress = slot.progress;
+        this.request = slot.row.activity().runRequest();
+        this.run = run;
+        this.missed = missed;
+        this.startedNanos = board.life.clock.nanos();
+    }
+
+    /** The run as it will stand in the history while it goes on. */
+    public RunRow run() {
+        return run;
+    }
+
+    public Definition definition() {
+        return spec.definition();
+    }
+
+    public boolean service() {
+        return spec.service();
+    }
+
+    public Handler handler() {
+        return requireNonNull(board.life.config.handlers().get(spec.placement().handler()));
+    }
+
+    /** Whether it is a standing task's run outside its schedule. */
+    boolean requested() {
+        return request != null && !spec.oneOff() && !spec.service();
+    }
+
+    long runCount() {
+        return progress.runCount() + 1;
+    }
+
+    boolean launched() {
+        return control != null;
+    }
+
+    void launch() {
+        control = board.life.env.runner().start(this);
+    }
+
+    /** The last check before the handler is called, as the JVM may have been frozen since. If false, just end it. */
+    public boolean begin() {
+        synchronized (board) {
+            guard();
+            began = stop == null;
+            return began;
+        }
+    }
+
+    public Duration timeLeft() {
+        synchronized (board) {
+            long left = leaseLeft();
+            return Duration.ofNanos(
+                    Math.max(0, stop == null ? left : Math.min(left, stop.deadline() - board.life.clock.nanos())));
+        }
+    }
+
+    /** Until the first of the two leases ends, and then the grace, if peers can know of this run. */
+    private long leaseLeft() {
+        Life life = board.life;
+        Instant rowEnds = requireNonNullElse(slot.row.lease().expiresAt(), Instant.EPOCH);
+        long rowLeft = TimeUnit.MILLISECONDS.toNanos(
+                rowEnds.toEpochMilli() - life.clock.now().toEpochMilli());
+        long left = Math.min(life.fence.leftNanos(), rowLeft);
+        return onRecord
+                ? left
+                        + Grace.of(spec.graceSeconds(), run.startedAt(), life.fence.lastBeat())
+                                .toNanos()
+                : left;
+    }
+
+    /** Stops it if its time is up. Returns the nanoseconds until it must be asked again. */
+    long guard() {
+        long now = board.life.clock.nanos();
+        long next = leaseLeft() - Fence.MARGIN.toNanos();
+        if (next <= 0) {
+            stop(Outcome.STOPPED, "its node could not renew its lease", Duration.ofNanos(Math.max(0, leaseLeft())));
+        }
+        Integer timeout = spec.definition().timeoutSeconds();
+        if (timeout != null) {
+            long left = startedNanos + TimeUnit.SECONDS.toNanos(timeout) - now;
+            if (left <= 0) {
+                stop(Outcome.TIMED_OUT, "it ran past its timeout of " + timeout + " s", STOP_DEADLINE);
+            }
+            next = Math.min(next, left);
+        }
+        if (stop == null) {
+            return next;
+        }
+        interruptIfDue(stop);
+        return interrupted ? Long.MAX_VALUE : Math.max(1, stop.interruptAt() - now);
+    }
+
+    /** The first cause stands. A later one can only bring the deadline nearer. */
+    void stop(Outcome outcome, String why, Duration within) {
+        long now = board.life.clock.nanos();
+        long deadline = now + within.toNanos();
+        long interruptAt = spec.service() ? now + within.toNanos() / 2 : now;
+        if (stop == null) {
+            stop = new Stop(outcome, why, interruptAt, deadline);
+            if (control != null) {
+                control.signal();
+            }
+        } else if (deadline - stop.deadline() < 0) {
+            stop = new Stop(
+                    stop.outcome(),
+                    stop.why(),
+                    interruptAt - stop.interruptAt() < 0 ? interruptAt : stop.interruptAt(),
+                    deadline);
+        }
+        interruptIfDue(stop);
+    }
+
+    private void interruptIfDue(Stop order) {
+        if (!interrupted && control != null && board.life.clock.nanos() - order.interruptAt() >= 0) {
+            interrupted = true;
+            control.interrupt();
+        }
+    }
+
+    /** Reports the end of a run that has no transaction, or whose transaction was rolled back. */
+    public void end(boolean succeeded, @Nullable String output) {
+        synchronized (board) {
+            board.finish(this, conclude(succeeded ? Outcome.SUCCEEDED : Outcome.FAILED, output));
+        }
+    }
+
+    /** Reports that trouble with the database cut the run off. It uses no attempt. */
+    public void cutOff(@Nullable String output) {
+        synchronized (board) {
+            board.finish(this, conclude(Outcome.STOPPED, output).with(Result.Storage.IN_DOUBT));
+        }
+    }
+
+    /**
+     * Commits the run's success in the transaction that the handler has worked in, or else rolls that back, and reports
+     * the end. Closes the store.
+     */
+    public void commit(Store store, @Nullable String output) {
+        Result result;
+        synchronized (board) {
+            result = conclude(Outcome.SUCCEEDED, output);
+        }
+        Outcome outcome = result.history().get(result.history().size() - 1).outcome();
+        try (store) {
+            if (outcome == Outcome.SUCCEEDED) {
+                board.life.limit(store);
+                result = store.transaction(storing(store, result));
+            }
+        } catch (RuntimeException e) {
+            boolean passing = e instanceof Fenced || Failures.isOutage(e) || Failures.isContention(e);
+            String text = join(
+                    output,
+                    "its transaction did not commit: " + Failures.explained(e).getMessage());
+            synchronized (board) {
+                result = conclude(passing ? Outcome.STOPPED : Outcome.FAILED, text)
+                        .with(Result.Storage.IN_DOUBT);
+            }
+        }
+        synchronized (board) {
+            board.finish(this, result);
+        }
+    }
+
+    private Supplier<Result> storing(Store store, Result result) {
+        return () -> {
+            TaskState row = store.tasks().awaitLock(basis.id());
+            if (row == null || !result.isNewTo(row)) {
+                throw new Fenced("this node no longer holds the task");
+            }
+            TaskState after = result.applyTo(row);
+            if (after == null) {
+                store.tasks().delete(List.of(row.id()));
+            } else {
+                store.tasks().update(List.of(new TaskTable.Change(row, after)));
+            }
+            store.runs().save(result.history());
+            return result.with(Result.Storage.COMMITTED);
+        };
+    }
+
+    public void saveCheckpoint(TaskTable tasks, String checkpoint) {
+        if (!tasks.saveCheckpoint(basis.id(), run.incarnation(), run.epoch(), checkpoint)) {
+            throw new Fenced("the checkpoint was not saved: this node no longer holds the task");
+        }
+    }
+
+    private Result conclude(Outcome reported, @Nullable String output) {
+        if (stop == null && leaseLeft() <= 0) {
+            guard();
+        }
+        Instant end = board.life.clock.now();
+        RunRow ended = stop == null
+                ? run.finished(end, reported, output)
+                : run.finished(end, stop.outcome(), join(output, "stopped because " + stop.why()));
+        Sequel sequel = Sequel.of(
+                spec,
+                progress,
+                ended,
+                requested(),
+                began,
+                board.life.env.random().nextDouble());
+        Instant next = sequel.progress().nextRunAt();
+        int busy = progress.busy();
+        if (began && next != null && !spec.oneOff() && !requested()) {
+            // From the instant to the next is the task's cycle even when it is catching up, or else the run's length.
+            Duration took = Duration.between(run.startedAt(), end);
+            Duration cycle = Duration.between(run.scheduledAt(), next);
+            busy = Weights.busy(busy, took, cycle.compareTo(took) > 0 ? cycle : took);
+        }
+        List<RunRow> history = new ArrayList<>(missed);
+        if (sequel.missed() != null) {
+            history.add(board.missedRow(slot, sequel.missed()));
+        }
+        history.add(ended);
+        Sequel counted = new Sequel(
+                sequel.progress().counted(runCount(), busy),
+                sequel.done(),
+                sequel.failure(),
+                sequel.again(),
+                sequel.missed());
+        boolean requestStands = ended.outcome() == Outcome.STOPPED && sequel.again() && !spec.service();
+        return new Result(basis, spec, counted, history, requestStands ? null : request, end, Result.Storage.PENDING);
+    }
+
+    private static String join(@Nullable String output, String note) {
+        return output == null ? note : output + "\n" + note;
+    }
+}

@@ -1,0 +1,109 @@
+package dev.baton.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.balance.Move;
+import dev.baton.model.ClusterRow;
+import dev.baton.model.Pile;
+import dev.baton.model.Reason;
+import dev.baton.model.TaskRow;
+import dev.baton.store.Scan;
+import dev.baton.store.TaskTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** Turns moves into marks. They commit only if nobody has marked since the view, so one view yields one set of marks. */
+final class Marker {
+    /** The most marks that a node has open at a time. */
+    static final int MOST_OPEN = 3 * Pace.BATCH;
+
+    private static final long SHORT_NANOS = 3_000_000_000L;
+
+    private record Source(String holder, Pile pile) {}
+
+    private final Life life;
+    /** Piles that had fewer rows to give than a move asked for, and until when they are left alone. */
+    private final Map<Source, Long> shortUntil = new HashMap<>();
+
+    Marker(Life life) {
+        this.life = life;
+    }
+
+    boolean available(String holder, Pile pile) {
+        Long until = shortUntil.isEmpty() ? null : shortUntil.get(new Source(holder, pile));
+        return until == null || life.clock.nanos() - until >= 0;
+    }
+
+    /** Returns how many tasks it marked. */
+    int mark(View view, List<Move> moves) {
+        return mark(view, moves, (cluster, count) -> {});
+    }
+
+    /** With more to do in the same transaction, given the locked cluster row and the number of marks. */
+    int mark(View view, List<Move> moves, BiConsumer<ClusterRow, Integer> also) {
+        Map<Long, Move> moveOf = new HashMap<>();
+        List<TaskTable.Seen> seen = pick(view, moves, moveOf);
+        if (seen.isEmpty()) {
+            return 0;
+        }
+        return life.writer.write(batch -> {
+            ClusterRow cluster = life.store.cluster().lock();
+            if (cluster == null || cluster.round() != view.survey().cluster().round()) {
+                return 0;
+            }
+            Instant now = life.clock.now();
+            for (TaskRow row : batch.lockUnchanged(seen)) {
+                Move move = requireNonNull(moveOf.get(row.id()));
+                batch.change(
+                        row.state(),
+                        Ownership.mark(
+                                row.state(),
+                                requireNonNull(view.node(move.to())).name(),
+                                move,
+                                now));
+            }
+            if (!batch.changes.isEmpty()) {
+                life.store
+                        .cluster()
+                        .save(new ClusterRow(
+                                cluster.settings(), cluster.incarnations(), cluster.round() + 1, cluster.office()));
+                also.accept(cluster, batch.changes.size());
+            }
+            return batch.changes.size();
+        });
+    }
+
+    private List<TaskTable.Seen> pick(View view, List<Move> moves, Map<Long, Move> moveOf) {
+        long nanos = life.clock.nanos();
+        shortUntil.values().removeIf(until -> nanos - until >= 0);
+        Instant now = view.survey().now();
+        Map<Source, Integer> taken = new HashMap<>();
+        List<TaskTable.Seen> picked = new ArrayList<>();
+        for (Move move : moves) {
+            Source source = new Source(move.from(), move.pile());
+            Scan.Waits waits = move.reason() != Reason.BALANCE
+                    ? null
+                    : new Scan.Waits(
+                            now,
+                            move.byWeightAlone() ? null : life.name,
+                            now.minus(view.settings().serviceStay()));
+            Scan scan = new Scan.Markable(requireNonNull(view.node(move.from())).incarnation(), move.pile(), waits);
+            List<TaskTable.Seen> rows =
+                    life.store.tasks().find(scan, taken.getOrDefault(source, 0) + (int) move.count()).stream()
+                            .filter(row -> !moveOf.containsKey(row.id()))
+                            .limit(move.count())
+                            .toList();
+            rows.forEach(row -> moveOf.put(row.id(), move));
+            picked.addAll(rows);
+            taken.merge(source, rows.size(), Integer::sum);
+            if (rows.size() < move.count()) {
+                shortUntil.put(source, nanos + SHORT_NANOS);
+            }
+        }
+        return picked;
+    }
+}

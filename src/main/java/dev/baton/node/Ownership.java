@@ -1,0 +1,99 @@
+package dev.baton.node;
+
+import dev.baton.balance.Move;
+import dev.baton.balance.Waits;
+import dev.baton.model.Lease;
+import dev.baton.model.Mark;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Reason;
+import dev.baton.model.Settings;
+import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The transitions of the ownership protocol. Pure; each raises the version. */
+final class Ownership {
+    /** After this long in one place, a task's next balance move counts as its first. */
+    private static final Duration BOUNCES_FORGOTTEN = Duration.ofHours(1);
+
+    private Ownership() {}
+
+    static TaskState preempt(TaskState task, NodeRow node, double load, Instant now, Settings settings) {
+        Lease lease = task.lease();
+        TaskState held = task.with(new Lease(
+                node.name(),
+                node.incarnation(),
+                load,
+                now.plus(settings.taskLease()),
+                lease.version() + 1,
+                lease.epoch() + 1));
+        if (task.review().pile() == null) {
+            return held.with(Mark.NONE);
+        }
+        Trail trail = task.trail();
+        Reason reason = task.mark().reason();
+        boolean recent = trail.noReturnUntil() != null
+                && trail.noReturnUntil().plus(BOUNCES_FORGOTTEN).isAfter(now);
+        int bounces = recent ? trail.bounces() : 0;
+        return held.with(new Mark(null, null, reason, null))
+                .with(
+                        reason == Reason.BALANCE
+                                ? new Trail(
+                                        trail.lapse(),
+                                        trail.movedFrom(),
+                                        now,
+                                        now.plus(Waits.noReturn(settings.noReturn(), bounces)),
+                                        bounces + 1)
+                                : new Trail(trail.lapse(), trail.movedFrom(), now, null, 0));
+    }
+
+    /** A marked row keeps the load that decided its mark. */
+    static TaskState renew(TaskState task, double load, Instant until) {
+        return task.with(task.lease()
+                .kept(
+                        task.mark().candidate() == null
+                                ? Double.valueOf(load)
+                                : task.lease().holderLoad(),
+                        until));
+    }
+
+    static TaskState mark(TaskState task, String candidate, Move move, Instant now) {
+        return task.with(task.lease().kept(move.fromLoad(), task.lease().expiresAt()))
+                .with(new Mark(candidate, move.toLoad(), move.reason(), now));
+    }
+
+    static TaskState unmark(TaskState task) {
+        return task.with(task.lease()
+                        .kept(task.lease().holderLoad(), task.lease().expiresAt()))
+                .with(Mark.NONE);
+    }
+
+    /** The lease becomes a reservation for the candidate. */
+    static TaskState releaseToCandidate(TaskState task, Instant reservedUntil) {
+        return task.with(task.lease().ended(reservedUntil))
+                .with(task.trail().from(task.lease().holder()));
+    }
+
+    /** The lease ends, and anyone may preempt. */
+    static TaskState release(TaskState task, Reason reason, Instant now) {
+        TaskState free = task.with(task.lease().ended(null));
+        if (task.review().pile() == null) {
+            return free.with(Mark.NONE).with(task.progress().readyAt(now));
+        }
+        String holder = task.lease().holder();
+        return free.with(Mark.free(reason, now))
+                .with(holder == null ? task.trail() : task.trail().from(holder));
+    }
+
+    /** Keeps a row that has no holder from everyone, or from all but a candidate, until a time. */
+    static TaskState reserve(TaskState task, Mark mark, Instant until) {
+        return task.with(task.lease().ended(until)).with(mark);
+    }
+
+    /** Takes a task from a holder that cannot release it. The lease ends now, or when its run's grace does. */
+    static TaskState expire(TaskState task, Reason reason, Instant now, Duration grace) {
+        TaskState lapsed = task.with(task.trail().from(task.lease().holder()).withLapse(Trail.Lapse.CRASH));
+        return grace.isZero() ? release(lapsed, reason, now) : reserve(lapsed, Mark.free(reason, now), now.plus(grace));
+    }
+}

@@ -1,0 +1,81 @@
+package dev.baton.node;
+
+import dev.baton.balance.Shares;
+import dev.baton.model.Names;
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import dev.baton.model.TaskRow;
+import dev.baton.store.Scan;
+import dev.baton.store.TaskTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Takes the standing tasks that are reserved for this node, and its share of those that are free. */
+final class Preempter {
+    private static final int SAMPLE = 4 * Pace.BATCH;
+
+    private final Life life;
+    private final Takeover takeover;
+    private final Neglect neglect = new Neglect();
+    private boolean claiming;
+
+    Preempter(Life life) {
+        this.life = life;
+        this.takeover = new Takeover(life);
+    }
+
+    /** Whether this round's view is short of tasks that this node is about to hold, or has just taken. */
+    boolean claiming() {
+        return claiming;
+    }
+
+    Duration reserved(View view) {
+        if (view.marks(marks -> marks.holder() == 0 && marks.candidate().equals(life.name)) == 0) {
+            return Pace.IDLE;
+        }
+        List<TaskTable.Seen> seen = life.store.tasks().find(new Scan.ReservedFor(life.name), Pace.BATCH);
+        int taken = seen.isEmpty() ? 0 : takeover.preempt(view, batch -> batch.lockUnchanged(seen));
+        return taken == Pace.BATCH ? Pace.NOW : Pace.SOON;
+    }
+
+    Duration free(View view) {
+        List<TaskTable.Group> groups =
+                view.survey().work().free() ? life.store.tasks().free(SAMPLE).groups() : List.of();
+        Set<TaskTable.Group> neglected = neglect.look(groups, life.clock.nanos());
+        Map<Pile, Long> free = new LinkedHashMap<>();
+        groups.forEach(group -> free.put(pile(group), group.count()));
+        Map<Pile, Long> mine = new LinkedHashMap<>(
+                free.isEmpty() ? Map.of() : Shares.free(view.cluster(), Names.key(life.name), free));
+        for (TaskTable.Group group : groups) {
+            if (neglected.contains(group) && view.takes(life.name, pile(group).placement())) {
+                mine.put(pile(group), group.count());
+            }
+        }
+        mine.values().removeIf(count -> count == 0);
+        claiming = !mine.isEmpty();
+        if (!claiming) {
+            return Pace.IDLE;
+        }
+        int taken = takeover.preempt(view, batch -> {
+            List<TaskRow> rows = new ArrayList<>();
+            mine.forEach((pile, count) -> {
+                if (rows.size() < Pace.BATCH) {
+                    rows.addAll(life.store.tasks().lock(new Scan.Free(pile), (int)
+                            Math.min(count, Pace.BATCH - rows.size())));
+                }
+            });
+            return rows;
+        });
+        // Rows that somebody keeps locked must not put off balance for ever.
+        claiming = taken > 0;
+        return taken == Pace.BATCH ? Pace.NOW : taken > 0 ? Pace.SOON : Pace.BRISK;
+    }
+
+    private static Pile pile(TaskTable.Group group) {
+        return new Pile(Placement.parse(group.queue()), (int) -group.rank());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.baton.node;
+
+import dev.baton.model.Progress;
+import dev.baton.model.TaskState;
+import dev.baton.schedule.Schedule;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A task that is running here or about to. Guarded by its {@link Board}. */
+final class Slot {
+    final long id;
+    final long adoptedAt;
+
+    /** The row as last read or written. */
+    TaskState row;
+
+    Spec spec;
+    /** Ahead of the row's while results are on their way. */
+    Progress progress;
+
+    Instant downUntil;
+
+    @Nullable
+    Execution running;
+
+    int unstored;
+    /** It starts nothing more until its results are stored, and then goes on from the row. */
+    boolean awaitingRow;
+    /** Its row was deleted, or has another holder. */
+    boolean gone;
+
+    /** Null unless it is in one of the {@link Queues}. */
+    @Nullable
+    Instant due;
+
+    boolean ready;
+    long readyAt;
+
+    Slot(TaskState row, Spec spec, long adoptedAt, Instant now) {
+        this.id = row.id();
+        this.adoptedAt = adoptedAt;
+        this.row = row;
+        this.spec = spec;
+        this.progress = row.progress();
+        this.downUntil = row.trail().lapse() == null ? Instant.EPOCH : now;
+    }
+
+    boolean idle() {
+        return running == null && unstored == 0;
+    }
+
+    String handler() {
+        return spec.placement().handler();
+    }
+
+    /** When its next run should start; null if none should. */
+    @Nullable
+    Instant next(boolean clusterPaused) {
+        if (running != null || awaitingRow || gone) {
+            return null;
+        }
+        if (row.activity().runRequest() != null) {
+            return Instant.EPOCH;
+        }
+        // In a pause, instants still come up, to be let go; whatever has no instants waits.
+        return clusterPaused && !(spec.schedule() instanceof Schedule.Recurring) ? null : progress.nextRunAt();
+    }
+}

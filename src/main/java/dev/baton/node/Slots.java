@@ -1,0 +1,235 @@
+package dev.baton.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.model.Outcome;
+import dev.baton.model.TaskState;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the {@link Board} in step with the rows. Only the work loop calls it, so no read is older than a write. */
+final class Slots {
+    private static final long OVERSTAY_NANOS = 1_000_000_000;
+
+    private final Board board;
+
+    Slots(Board board) {
+        this.board = board;
+    }
+
+    /** Makes changes under the board's lock, and then starts what has become due. */
+    void change(Runnable changes) {
+        synchronized (board) {
+            changes.run();
+            board.dispatch();
+        }
+    }
+
+    /** Takes in a row that has not been reviewed since its slot was made. Returns false if it has no such slot. */
+    boolean refresh(TaskState row) {
+        Slot slot = board.slots.get(row.id());
+        if (slot == null
+                || slot.gone
+                || slot.row.review().count() != row.review().count()
+                || slot.row.lease().epoch() != row.lease().epoch()) {
+            return false;
+        }
+        sync(slot, row);
+        return true;
+    }
+
+    /** Gives a held row a slot if it is due soon, or gives its slot a new definition. */
+    void adopt(TaskState row, Spec spec) {
+        Slot slot = board.slots.get(row.id());
+        if (slot == null) {
+            slot = new Slot(row, spec, board.life.clock.nanos(), board.life.clock.now());
+            Instant next = slot.next(false);
+            if (spec.oneOff() || (next != null && !next.isAfter(board.horizon))) {
+                board.slots.put(row.id(), slot);
+                board.arm(slot);
+            }
+        } else if (slot.row.lease().epoch() != row.lease().epoch()) {
+            lose(row.id(), "its row changed hands");
+        } else if (!slot.gone) {
+            board.queues.remove(slot);
+            slot.spec = spec;
+            Execution service = slot.running;
+            if (service != null && service.spec.service() && !servesAlike(service.spec, spec)) {
+                board.stop(
+                        service,
+                        Outcome.STOPPED,
+                        spec.definition().paused() ? "it was paused" : "it was edited",
+                        Execution.STOP_DEADLINE);
+            }
+            sync(slot, row);
+        }
+    }
+
+    private static boolean servesAlike(Spec before, Spec after) {
+        return after.service()
+                && after.definition().paused() == before.definition().paused()
+                && before.placement().handler().equals(after.placement().handler())
+                && before.definition()
+                        .payloadOrEmpty()
+                        .equals(after.definition().payloadOrEmpty())
+                && before.definition().shard() == after.definition().shard()
+                && before.definition().shards() == after.definition().shards();
+    }
+
+    private void sync(Slot slot, TaskState row) {
+        if (slot.idle()) {
+            slot.progress = row.progress();
+            slot.awaitingRow = false;
+        } else if (slot.row.review().retimings() != row.review().retimings()) {
+            slot.awaitingRow = true;
+        }
+        slot.row = row;
+        if (slot.running != null
+                && slot.running.run.startedAt().equals(row.activity().cancelRequest())) {
+            board.stop(slot.running, Outcome.CANCELLED, "it was cancelled", Execution.STOP_DEADLINE);
+        }
+        board.arm(slot);
+    }
+
+    /** The row is no longer this node's. Its slot stays until its run has ended and its results are in the history. */
+    void lose(long id, String why) {
+        board.disarmed.remove(id);
+        Slot slot = board.slots.get(id);
+        if (slot == null) {
+            return;
+        }
+        slot.gone = true;
+        board.arm(slot);
+        if (slot.running != null) {
+            board.stop(slot.running, Outcome.STOPPED, why, Execution.STOP_DEADLINE);
+        } else if (slot.idle()) {
+            board.slots.remove(id);
+        }
+    }
+
+    /** Some of a task's results are stored. The row is null unless this node still holds it. */
+    void stored(long id, int results, @Nullable TaskState row) {
+        Slot slot = requireNonNull(board.slots.get(id));
+        slot.unstored -= results;
+        if (row == null || slot.gone) {
+            lose(id, "its row was deleted or changed hands");
+        } else if (!refresh(row)) {
+            // It was reviewed in a write whose reply was lost.
+            disarm(id);
+        }
+    }
+
+    /** Somebody has its row locked, so it waits rather than pile up results. */
+    void blocked(long id) {
+        Slot slot = requireNonNull(board.slots.get(id));
+        if (slot.unstored > 0) {
+            slot.awaitingRow = true;
+            board.arm(slot);
+        }
+    }
+
+    /** Keeps a task from starting until {@link #rearm} or {@link #lose}, which only a locked read may lead to. */
+    void disarm(long id) {
+        Slot slot = board.slots.get(id);
+        if (board.disarmed.add(id) && slot != null) {
+            board.arm(slot);
+            if (slot.unstored > 0) {
+                board.outbox.expect(true);
+            }
+        }
+    }
+
+    void rearm(TaskState row, Spec spec) {
+        board.disarmed.remove(row.id());
+        adopt(row, spec);
+    }
+
+    void stopService(long id, String why) {
+        Slot slot = board.slots.get(id);
+        if (slot != null && slot.running != null && slot.running.spec.service()) {
+            board.stop(slot.running, Outcome.STOPPED, why, Execution.STOP_DEADLINE);
+        }
+    }
+
+    /** Sets how far a poll has looked, and drops idle slots that it did not see. Returns the busy ones that it did not. */
+    List<Long> polled(Instant horizon, Set<Long> seen) {
+        board.horizon = horizon;
+        List<Long> unseen = new ArrayList<>();
+        for (Iterator<Slot> each = board.slots.values().iterator(); each.hasNext(); ) {
+            Slot slot = each.next();
+            if (seen.contains(slot.id) || slot.gone) {
+                continue;
+            }
+            board.queues.remove(slot);
+            if (slot.idle()) {
+                each.remove();
+            } else {
+                unseen.add(slot.id);
+            }
+        }
+        return unseen;
+    }
+
+    void pauseCluster(boolean paused) {
+        synchronized (board) {
+            if (board.clusterPaused != paused) {
+                board.clusterPaused = paused;
+                board.slots.values().forEach(board::arm);
+                if (paused) {
+                    board.stop(run -> run.spec.service(), "the cluster was paused", Execution.STOP_DEADLINE);
+                }
+                board.dispatch();
+            }
+        }
+    }
+
+    /** Disarms one-offs that could not start in time, so that they are given back. */
+    void disarmOverstayers() {
+        long nanos = board.life.clock.nanos();
+        for (Slot slot : board.slots.values()) {
+            if (slot.spec.oneOff() && slot.idle() && nanos - slot.adoptedAt > OVERSTAY_NANOS) {
+                disarm(slot.id);
+            }
+        }
+    }
+
+    /** Disarmed tasks that have no run going and no result waiting. */
+    List<Long> disarmedAndIdle() {
+        synchronized (board) {
+            return board.disarmed.stream().filter(this::idle).toList();
+        }
+    }
+
+    boolean idle(long id) {
+        synchronized (board) {
+            Slot slot = board.slots.get(id);
+            return slot == null || slot.idle();
+        }
+    }
+
+    boolean has(long id) {
+        synchronized (board) {
+            return board.slots.containsKey(id);
+        }
+    }
+
+    int count(Predicate<Slot> which) {
+        synchronized (board) {
+            return (int) board.slots.values().stream().filter(which).count();
+        }
+    }
+
+    long waitingPayloadBytes() {
+        synchronized (board) {
+            return board.slots.values().stream()
+                    .filter(slot -> slot.due != null)
+                    .mapToLong(slot -> slot.spec.definition().payloadBytes())
+                    .sum();
+        }
+    }
+}

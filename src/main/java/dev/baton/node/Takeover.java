@@ -1,0 +1,105 @@
+package dev.baton.node;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.balance.Peer;
+import dev.baton.model.Event;
+import dev.baton.model.Mark;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.Reason;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
+import dev.baton.model.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Preempts locked rows, and puts them on the board once that has committed. */
+final class Takeover {
+    private final Life life;
+
+    Takeover(Life life) {
+        this.life = life;
+    }
+
+    /** Locks rows as told and preempts those that this node can run. Returns how many rows it wrote. */
+    int preempt(View view, Function<Batch, List<TaskRow>> locking) {
+        List<Reviews.Reviewed> won = new ArrayList<>();
+        int written = life.writer.write(batch -> {
+            // A row that still has a slot has a run from an earlier epoch, which must end first.
+            List<TaskRow> rows = locking.apply(batch).stream()
+                    .filter(row -> !life.slots.has(row.id()))
+                    .toList();
+            Map<Long, TaskState> before = Batch.statesById(rows);
+            NodeRow self = life.self(view);
+            double load = view.load(self);
+            Instant now = life.clock.now();
+            for (Reviews.Reviewed task : life.review(rows)) {
+                TaskState after = task.state();
+                Spec spec = task.spec();
+                if (spec != null && life.canRun(spec.placement()) && (!spec.oneOff() || isDue(after, view))) {
+                    after = Ownership.preempt(noteDowntime(view, after), self, load, now, view.settings());
+                    won.add(new Reviews.Reviewed(task.row().with(after), spec, null));
+                    batch.event(spec.oneOff() ? null : moved(task.row(), load, now));
+                } else if (after.lease().expiresAt() != null) {
+                    after = Ownership.release(after, Reason.UNFIT, now);
+                }
+                batch.change(requireNonNull(before.get(after.id())), after);
+                batch.event(task.event());
+            }
+            return batch.changes.size();
+        });
+        life.slots.change(() -> won.forEach(task -> life.slots.adopt(task.state(), requireNonNull(task.spec()))));
+        return written;
+    }
+
+    private static boolean isDue(TaskState oneOff, View view) {
+        return oneOff.activity().runRequest() != null
+                || (!view.settings().paused() && oneOff.progress().ready());
+    }
+
+    /** If no node that could run it was up when it fell free, the time since was downtime and not a handover. */
+    private static TaskState noteDowntime(View view, TaskState task) {
+        Pile pile = task.review().pile();
+        Instant freeSince = task.mark().at();
+        if (pile == null || freeSince == null || task.trail().lapse() != null) {
+            return task;
+        }
+        for (Peer peer : view.cluster().peers()) {
+            if (peer.canRun(pile.placement())
+                    && !requireNonNull(view.node(peer.name())).joinedAt().isAfter(freeSince)) {
+                return task;
+            }
+        }
+        return task.with(task.trail().withLapse(Trail.Lapse.DOWNTIME));
+    }
+
+    private Event moved(TaskRow task, double load, Instant now) {
+        TaskState row = task.state();
+        Mark mark = row.mark();
+        String from = row.trail().movedFrom();
+        String weight = "weight " + requireNonNull(row.review().pile()).weight();
+        String figures = mark.candidateLoad() != null && row.lease().holderLoad() != null
+                ? "load " + Journal.figure(mark.candidateLoad()) + " against "
+                        + Journal.figure(row.lease().holderLoad())
+                : "load " + Journal.figure(load);
+        String detail = from == null
+                ? "first held by " + life.name + ": " + figures + ", " + weight
+                : "moved from " + from + " to " + life.name + " ("
+                        + Words.of(requireNonNullElse(mark.reason(), Reason.UNFIT)) + "): " + figures + ", " + weight;
+        return new Event(
+                now,
+                from == null ? Event.Kind.ASSIGN : Event.Kind.MOVE,
+                task.id(),
+                task.definition().name(),
+                life.name,
+                from,
+                mark.reason(),
+                detail);
+    }
+}

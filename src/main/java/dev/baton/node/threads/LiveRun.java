@@ -1,0 +1,282 @@
+package dev.baton.node.threads;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.BatonException;
+import dev.baton.Run;
+import dev.baton.model.CappedText;
+import dev.baton.model.Definition;
+import dev.baton.node.Execution;
+import dev.baton.node.Runner;
+import dev.baton.store.BorrowedStore;
+import dev.baton.store.Database;
+import dev.baton.store.Failures;
+import dev.baton.store.TaskTable;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/** A run as its handler sees it, and the call of that handler. */
+final class LiveRun implements Run, Runner.Control {
+    private static final Logger LOG = LoggerFactory.getLogger("dev.baton.runs");
+
+    private final Execution execution;
+    private final Database database;
+    private final Executor executor;
+    private final CountDownLatch stop = new CountDownLatch(1);
+    private final CappedText output = new CappedText();
+    private final Object transactionLock = new Object();
+
+    // Guarded by this.
+    private final List<Runnable> stopActions = new ArrayList<>(0);
+    private @Nullable Thread thread;
+    private boolean interrupted;
+
+    // Guarded by transactionLock.
+    private @Nullable BorrowedStore transaction;
+    private @Nullable Connection lent;
+    private boolean wantedDatabase;
+    private boolean over;
+
+    LiveRun(Execution execution, Database database, Executor executor) {
+        this.execution = execution;
+        this.database = database;
+        this.executor = executor;
+    }
+
+    void call() {
+        MDC.put("task", requireNonNullElse(taskName(), "#" + taskId()));
+        MDC.put("node", node());
+        MDC.put("epoch", Long.toString(epoch()));
+        try {
+            end(execution.begin() ? callHandler() : null);
+        } finally {
+            MDC.clear();
+        }
+    }
+
+    private @Nullable Throwable callHandler() {
+        synchronized (this) {
+            thread = Thread.currentThread();
+            if (interrupted) {
+                thread.interrupt();
+            }
+        }
+        try {
+            execution.handler().run(this);
+            return null;
+        } catch (Throwable e) {
+            return e;
+        } finally {
+            synchronized (this) {
+                thread = null;
+                stopActions.clear();
+            }
+            // Whoever set the flag, it must not break the commit or the thread's next run.
+            Thread.interrupted();
+        }
+    }
+
+    private void end(@Nullable Throwable failure) {
+        BorrowedStore store;
+        boolean cutOff;
+        synchronized (transactionLock) {
+            over = true;
+            store = transaction;
+            cutOff = failure != null && wantedDatabase && Failures.isOutage(failure);
+        }
+        if (failure != null && !stopRequested()) {
+            report(failure);
+        }
+        String text = output.isEmpty() ? null : output.toString();
+        if (store != null && failure == null) {
+            execution.commit(store, text);
+            return;
+        }
+        if (store != null && cutOff) {
+            store.reset();
+        } else if (store != null) {
+            store.close();
+        }
+        if (cutOff) {
+            execution.cutOff(text);
+        } else {
+            execution.end(failure == null, text);
+        }
+    }
+
+    private void report(Throwable failure) {
+        try {
+            if (failure instanceof BatonException) {
+                output(String.valueOf(failure.getMessage()));
+                LOG.warn("Attempt {} failed: {}", attempt(), failure.getMessage());
+            } else {
+                StringWriter trace = new StringWriter();
+                failure.printStackTrace(new PrintWriter(trace));
+                output(trace.toString().stripTrailing());
+                LOG.warn("Attempt {} failed", attempt(), failure);
+            }
+        } catch (RuntimeException | Error unprintable) {
+            output(failure.getClass().getName());
+        }
+    }
+
+    @Override
+    public synchronized void signal() {
+        stop.countDown();
+        stopActions.forEach(executor::execute);
+        stopActions.clear();
+    }
+
+    @Override
+    public synchronized void interrupt() {
+        interrupted = true;
+        if (thread != null) {
+            thread.interrupt();
+        }
+    }
+
+    @Override
+    public long taskId() {
+        return execution.run().taskId();
+    }
+
+    @Override
+    public @Nullable String taskName() {
+        return execution.run().taskName();
+    }
+
+    @Override
+    public String node() {
+        return execution.run().node();
+    }
+
+    @Override
+    public String payload() {
+        return execution.definition().payloadOrEmpty();
+    }
+
+    @Override
+    public Instant scheduledAt() {
+        return execution.run().scheduledAt();
+    }
+
+    @Override
+    public int attempt() {
+        return execution.run().attempt();
+    }
+
+    @Override
+    public int shard() {
+        return execution.run().shard();
+    }
+
+    @Override
+    public int shards() {
+        return execution.definition().shards();
+    }
+
+    @Override
+    public long epoch() {
+        return execution.run().epoch();
+    }
+
+    @Override
+    public boolean stopRequested() {
+        return stop.getCount() == 0;
+    }
+
+    @Override
+    public boolean awaitStop(Duration timeout) throws InterruptedException {
+        try {
+            return stop.await(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            if (stopRequested()) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public synchronized void onStop(Runnable action) {
+        if (stopRequested()) {
+            executor.execute(action);
+        } else {
+            stopActions.add(action);
+        }
+    }
+
+    @Override
+    public Duration timeLeft() {
+        return execution.timeLeft();
+    }
+
+    @Override
+    public Optional<String> checkpoint() {
+        return withTasks(tasks -> Optional.ofNullable(tasks.checkpoint(taskId())));
+    }
+
+    @Override
+    public void saveCheckpoint(String checkpoint) {
+        if (checkpoint.getBytes(StandardCharsets.UTF_8).length > Definition.MAX_PAYLOAD_BYTES) {
+            throw new IllegalArgumentException("a checkpoint may be 1 MiB at most");
+        }
+        withTasks(tasks -> {
+            execution.saveCheckpoint(tasks, checkpoint);
+            return checkpoint;
+        });
+    }
+
+    /** A pool refuses an interrupted thread, and a run that is asked to stop is the one that must save its place. */
+    private <T> T withTasks(Function<TaskTable, T> work) {
+        synchronized (transactionLock) {
+            wantedDatabase = true;
+        }
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            return database.withTasks(work);
+        } finally {
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    public Connection connection() throws SQLException {
+        synchronized (transactionLock) {
+            if (over) {
+                throw new SQLException("the run has ended");
+            }
+            if (lent == null) {
+                wantedDatabase = true;
+                transaction = database.borrow();
+                lent = LentConnection.of(transaction.connection());
+            }
+            return lent;
+        }
+    }
+
+    @Override
+    public void output(String text) {
+        synchronized (output) {
+            output.append(output.isEmpty() ? text : "\n" + text);
+        }
+    }
+}

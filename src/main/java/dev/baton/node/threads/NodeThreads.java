@@ -1,0 +1,150 @@
+package dev.baton.node.threads;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.BatonException;
+import dev.baton.model.Words;
+import dev.baton.node.Environment;
+import dev.baton.node.Node;
+import dev.baton.node.NodeConfig;
+import dev.baton.node.Observer;
+import dev.baton.node.Sensors;
+import dev.baton.store.Database;
+import dev.baton.store.Failures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Drives a node with real threads and the JVM's clock. */
+public final class NodeThreads implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+
+    private static final Duration AFTER_FAULT = Duration.ofSeconds(1);
+    /** A timer that has not ticked for this long is stuck; it never waits for the database. */
+    private static final Duration STUCK = Duration.ofSeconds(30);
+
+    private final Map<Node.Loop, Semaphore> alarms = new EnumMap<>(Node.Loop.class);
+    private final List<Thread> threads = new ArrayList<>();
+    private final ThreadRunner runner;
+    private final Node node;
+    private final Duration longestStop;
+    private volatile long tickedAt = System.nanoTime();
+
+    public NodeThreads(NodeConfig config, Database database, Sensors sensors, Observer observer) {
+        for (Node.Loop loop : Node.Loop.values()) {
+            alarms.put(loop, new Semaphore(0));
+            // Not a daemon: an application whose main method returns goes on running its tasks.
+            Thread thread = new Thread(() -> drive(loop), "baton-" + Words.of(loop));
+            thread.setDaemon(loop != Node.Loop.TIMER);
+            threads.add(thread);
+        }
+        this.runner = new ThreadRunner(database, config.threads());
+        this.longestStop = config.stopTimeout().plus(Node.stopOverrun()).plusSeconds(1);
+        this.node = new Node(
+                config,
+                new Environment(
+                        System::nanoTime,
+                        new Random(),
+                        database::session,
+                        runner,
+                        sensors,
+                        observer,
+                        loop -> requireNonNull(alarms.get(loop)).release()));
+    }
+
+    /** Returns once the node has joined. */
+    public void start() {
+        threads.forEach(Thread::start);
+        node.ended()
+                .whenComplete((done, failure) -> alarms.values().forEach(Semaphore::release))
+                .isDone();
+        try {
+            await(node.joined());
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public Node node() {
+        return node;
+    }
+
+    public boolean isLive() {
+        return !node.ended().isDone() && System.nanoTime() - tickedAt < STUCK.toNanos();
+    }
+
+    public void awaitStop() {
+        await(node.ended());
+    }
+
+    private static void await(CompletableFuture<?> future) {
+        try {
+            future.get();
+        } catch (ExecutionException e) {
+            throw Failures.explained(requireNonNull(e.getCause()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new BatonException("interrupted while waiting for the node", e);
+        }
+    }
+
+    private void drive(Node.Loop loop) {
+        Semaphore alarm = requireNonNull(alarms.get(loop));
+        try {
+            while (!node.ended().isDone()) {
+                long pause;
+                try {
+                    pause = node.step(loop);
+                } catch (RuntimeException | Error e) {
+                    LOG.error("The {} loop failed, and goes on", Words.of(loop), e);
+                    node.close(loop);
+                    pause = AFTER_FAULT.toNanos();
+                }
+                if (loop == Node.Loop.TIMER) {
+                    tickedAt = System.nanoTime();
+                }
+                if (alarm.tryAcquire(pause, TimeUnit.NANOSECONDS)) {
+                    alarm.drainPermits();
+                }
+            }
+        } catch (InterruptedException e) {
+            LOG.debug("The {} loop was interrupted", Words.of(loop));
+        } finally {
+            node.close(loop);
+        }
+    }
+
+    /** Stops the node gracefully, and waits for that. */
+    @Override
+    public void close() {
+        node.stop();
+        boolean interrupted = Thread.interrupted();
+        try {
+            node.ended()
+                    .exceptionally(failure -> false)
+                    .completeOnTimeout(false, longestStop.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+            // A loop that waits for a database that is away is left to time out by itself.
+            long deadline = System.nanoTime() + AFTER_FAULT.toNanos();
+            for (Thread thread : threads) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        runner.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
