@@ -36,7 +36,7 @@ public final class TcpProxy implements AutoCloseable {
         this.db = db;
         this.target = db.server().address();
         try {
-            this.listener = new ServerSocket(0, 100, InetAddress.getByName("127.0.0.1"));
+            this.listener = new ServerSocket(0, 100, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
