@@ -76,13 +76,6 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
-    <dependency>
-      <!-- jOOQ's settings carry these annotations, and javac warns if it cannot read them. -->
-      <groupId>jakarta.xml.bind</groupId>
-      <artifactId>jakarta.xml.bind-api</artifactId>
-      <version>4.0.4</version>
-      <scope>provided</scope>
-    </dependency>
 
     <!-- The command line, the dashboard and metrics: in baton.jar, but not passed on to applications. -->
     <dependency>
