@@ -1,0 +1,349 @@
+package dev.baton;
+
+import dev.baton.model.Json;
+import dev.baton.model.Words;
+import dev.baton.schedule.Durations;
+import dev.baton.store.Draft;
+import dev.baton.store.UserColumn;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The definition of a task: what runs, when, and under which rules. It is immutable, so each method returns a changed
+ * copy, and one can serve as the template of many.
+ *
+ * <pre>{@code
+ * Task.cron("invoices", "invoice", "0 6 * * *").zone(ZoneId.of("Europe/Berlin")).timeout(Duration.ofHours(1))
+ * Task.once("email").json(new Welcome(userId)).delay(Duration.ofMinutes(10))
+ * }</pre>
+ *
+ * <p>Values are checked together when {@link Tasks} is given the task. It then throws an {@link
+ * IllegalArgumentException} in the words that a row written by SQL would get in its {@code error} column.
+ */
+public final class Task {
+    /** What becomes of instants that were missed, through downtime or the task's own long run. */
+    public enum Misfire {
+        /** One run now, for the latest of them. The default. */
+        ONCE,
+        /** A run for each, in order. */
+        ALL,
+        /** No run, though a start under 60 s late after downtime still counts as on time. */
+        SKIP
+    }
+
+    /** What becomes of a run that is lost in a crash. */
+    public enum Delivery {
+        /** It runs again. The default. */
+        AT_LEAST_ONCE,
+        /** It is recorded as lost, and not repeated. */
+        AT_MOST_ONCE
+    }
+
+    private final Draft draft;
+
+    private Task(Draft draft) {
+        this.draft = draft;
+    }
+
+    /**
+     * A one-off that runs as soon as it can, and has no name.
+     *
+     * @param handler the name of the handler that runs it
+     * @return the task
+     */
+    public static Task once(String handler) {
+        return new Task(Draft.EMPTY).with(UserColumn.HANDLER, handler);
+    }
+
+    /**
+     * A one-off that runs at an instant, and has no name.
+     *
+     * @param handler the name of the handler that runs it
+     * @param instant when; one in the past means now
+     * @return the task
+     */
+    public static Task at(String handler, Instant instant) {
+        return once(handler).runAt(instant);
+    }
+
+    /**
+     * A task that follows a calendar, in UTC unless it is given a {@link #zone}.
+     *
+     * @param name unique and case-sensitive
+     * @param handler the name of the handler that runs it
+     * @param expression five cron fields, six with seconds first, or {@code @daily} and its kin
+     * @return the task
+     */
+    public static Task cron(String name, String handler, String expression) {
+        return of(name, handler, expression);
+    }
+
+    /**
+     * A task that runs at a fixed rate, counted from when it is created or from its {@link #runAt}.
+     *
+     * @param name unique and case-sensitive
+     * @param handler the name of the handler that runs it
+     * @param interval from one instant to the next
+     * @return the task
+     */
+    public static Task every(String name, String handler, Duration interval) {
+        return of(name, handler, "@every " + Durations.format(interval));
+    }
+
+    /**
+     * A task that rests for a fixed time between runs.
+     *
+     * @param name unique and case-sensitive
+     * @param handler the name of the handler that runs it
+     * @param delay from the end of one run to the start of the next
+     * @return the task
+     */
+    public static Task after(String name, String handler, Duration delay) {
+        return of(name, handler, "@after " + Durations.format(delay));
+    }
+
+    /**
+     * A task that always runs on one node, and is restarted with back-off when it ends.
+     *
+     * @param name unique and case-sensitive
+     * @param handler the name of the handler that runs it
+     * @return the task
+     */
+    public static Task service(String name, String handler) {
+        return of(name, handler, "@always");
+    }
+
+    /**
+     * A task with any schedule that the {@code schedule} column takes.
+     *
+     * @param name unique and case-sensitive
+     * @param handler the name of the handler that runs it
+     * @param schedule such as {@code @every 30s} or {@code quartz: 0 0 12 ? * WED}; null for a one-off
+     * @return the task
+     */
+    public static Task of(String name, String handler, @Nullable String schedule) {
+        return once(handler).name(name).with(UserColumn.SCHEDULE, schedule);
+    }
+
+    /**
+     * Names the task. A one-off with a name is not enqueued again while one of that name waits, runs or has failed.
+     *
+     * @param name case-sensitive, up to 255 characters; white space around it is dropped
+     * @return a changed copy
+     */
+    public Task name(String name) {
+        return with(UserColumn.NAME, name.strip());
+    }
+
+    /**
+     * Gives the handler a text.
+     *
+     * @param text up to 1 MiB in UTF-8; null for none
+     * @return a changed copy
+     */
+    public Task payload(@Nullable String text) {
+        return with(UserColumn.PAYLOAD, text);
+    }
+
+    /**
+     * Gives the handler a value as JSON. Times and durations become ISO-8601 text.
+     *
+     * @param value a record, bean, map or list
+     * @return a changed copy
+     * @throws IllegalArgumentException if the value cannot be written as JSON
+     */
+    public Task json(Object value) {
+        return payload(Json.write(value));
+    }
+
+    /**
+     * Sets the time zone of a cron expression.
+     *
+     * @param zone UTC by default
+     * @return a changed copy
+     */
+    public Task zone(ZoneId zone) {
+        return with(UserColumn.ZONE, zone.getId());
+    }
+
+    /**
+     * Says when a one-off runs, or before when another task does not. It also fixes the phase of a fixed rate. It
+     * replaces a {@link #delay}.
+     *
+     * @param instant to the microsecond; only a one-off's can lie past January 2038
+     * @return a changed copy
+     */
+    public Task runAt(Instant instant) {
+        return with(UserColumn.RUN_AT, instant.truncatedTo(ChronoUnit.MICROS));
+    }
+
+    /**
+     * As {@link #runAt}, counted by the database's clock from when the task is created. {@link Tasks#put} does not count
+     * it again for a task that exists.
+     *
+     * @param delay not negative
+     * @return a changed copy
+     */
+    public Task delay(Duration delay) {
+        return with(UserColumn.RUN_AT, delay);
+    }
+
+    /**
+     * Says whether the task is created paused. {@link Tasks#put} neither pauses nor resumes a task that exists.
+     *
+     * @param paused false by default
+     * @return a changed copy
+     */
+    public Task paused(boolean paused) {
+        return with(UserColumn.PAUSED, paused);
+    }
+
+    /**
+     * Says what becomes of missed instants.
+     *
+     * @param misfire {@link Misfire#ONCE} by default
+     * @return a changed copy
+     */
+    public Task misfire(Misfire misfire) {
+        return with(UserColumn.MISFIRE, Words.of(misfire));
+    }
+
+    /**
+     * Limits the attempts at one instant. The wait between them doubles from a second to an hour.
+     *
+     * @param attempts by default 15 for a one-off, and 1 otherwise
+     * @return a changed copy
+     */
+    public Task maxAttempts(int attempts) {
+        return with(UserColumn.MAX_ATTEMPTS, attempts);
+    }
+
+    /**
+     * Says how long past its lease a run may go on without the database, and so how much longer its failover waits.
+     *
+     * @param grace rounded up to seconds; by default a tenth of the time that it has run, up to 5 minutes, and none for
+     *     a service
+     * @return a changed copy
+     */
+    public Task grace(Duration grace) {
+        return withSeconds(UserColumn.GRACE_SECONDS, grace);
+    }
+
+    /**
+     * Stops a run that takes too long.
+     *
+     * @param timeout rounded up to seconds; none by default
+     * @return a changed copy
+     */
+    public Task timeout(Duration timeout) {
+        return withSeconds(UserColumn.TIMEOUT_SECONDS, timeout);
+    }
+
+    /**
+     * Says whether a run that is lost in a crash is repeated.
+     *
+     * @param delivery {@link Delivery#AT_LEAST_ONCE} by default
+     * @return a changed copy
+     */
+    public Task delivery(Delivery delivery) {
+        return with(UserColumn.DELIVERY, Words.of(delivery));
+    }
+
+    /**
+     * Says what starts first when a node is short of threads.
+     *
+     * @param priority higher is sooner; 0 by default
+     * @return a changed copy
+     */
+    public Task priority(int priority) {
+        return with(UserColumn.PRIORITY, priority);
+    }
+
+    /**
+     * Declares the task's share of a node's load.
+     *
+     * @param weight 1 or more; by default it is measured, from 1 (idle) to 1000 (always running)
+     * @return a changed copy
+     */
+    public Task weight(int weight) {
+        return with(UserColumn.WEIGHT, weight);
+    }
+
+    /**
+     * Lets only nodes with a tag run the task.
+     *
+     * @param tag a node's name is one of its tags
+     * @return a changed copy
+     */
+    public Task tag(String tag) {
+        return with(UserColumn.TAG, tag);
+    }
+
+    /**
+     * Keeps the task on one node while that is in service. Otherwise any node holds it.
+     *
+     * @param node the node's name
+     * @return a changed copy
+     */
+    public Task pin(String node) {
+        return with(UserColumn.PIN, node);
+    }
+
+    /**
+     * Splits the task into rows of one name that are held and run apart. Each run is told its shard.
+     *
+     * @param shards 1 to 10,000; 1 by default
+     * @return a changed copy
+     */
+    public Task shards(int shards) {
+        return with(UserColumn.SHARDS, shards);
+    }
+
+    /**
+     * Numbers the definition, so that an old instance of the application cannot undo a newer one with {@link Tasks#put}.
+     *
+     * @param revision such as a build number; a task with none is older than any with one
+     * @return a changed copy
+     */
+    public Task revision(long revision) {
+        return with(UserColumn.REVISION, revision);
+    }
+
+    private Task withSeconds(UserColumn column, Duration duration) {
+        if (duration.isNegative() || duration.getSeconds() >= Integer.MAX_VALUE) {
+            throw new IllegalArgumentException(Words.of(column) + ": " + duration + " is negative or over 68 years");
+        }
+        return with(column, (int) duration.plusNanos(999_999_999).toSeconds());
+    }
+
+    private Task with(UserColumn column, @Nullable Object value) {
+        return new Task(draft.with(column, value));
+    }
+
+    Draft draft() {
+        return draft;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Task task && draft.equals(task.draft);
+    }
+
+    @Override
+    public int hashCode() {
+        return draft.hashCode();
+    }
+
+    /** Leaves out the payload, which may be secret. */
+    @Override
+    public String toString() {
+        return draft.columns().stream()
+                .filter(column -> column != UserColumn.PAYLOAD)
+                .map(column -> Words.of(column) + "=" + draft.get(column))
+                .collect(Collectors.joining(", ", "Task[", "]"));
+    }
+}

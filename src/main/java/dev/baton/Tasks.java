@@ -1,0 +1,322 @@
+package dev.baton;
+
+import dev.baton.admin.Admin;
+import dev.baton.admin.Commands;
+import dev.baton.model.CommandRow.Action;
+import dev.baton.store.Draft;
+import dev.baton.store.Page;
+import dev.baton.store.TaskFilter;
+import dev.baton.store.TaskInserts;
+import dev.baton.store.TaskRef;
+import java.sql.Connection;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates, finds and controls tasks. It is safe for many threads, and works with or without a node in this process.
+ *
+ * <p>A task that is not valid throws an {@link IllegalArgumentException} before anything is written. A failure of the
+ * database throws a {@link BatonException}, with the {@link java.sql.SQLException} among its causes.
+ */
+public final class Tasks {
+    private final Admin admin;
+    private final Runnable afterWrite;
+
+    Tasks(Admin admin, Runnable afterWrite) {
+        this.admin = admin;
+        this.afterWrite = afterWrite;
+    }
+
+    /**
+     * Creates a named task, or brings the stored one into line with it. Every instance of an application can call this
+     * at every start, all at once.
+     *
+     * <p>If nothing differs, nothing is written. A setting that the task leaves out goes back to its default, and a new
+     * number of shards adds or removes rows. The pause is left as it is, and so is the phase unless the task has a
+     * {@link Task#runAt}. A one-off that has succeeded is gone, so putting it again runs it again.
+     *
+     * @param task one with a name
+     * @return what it did
+     */
+    public PutResult put(Task task) {
+        PutResult result = PutResult.valueOf(admin.edits().put(task.draft()).name());
+        if (result == PutResult.CREATED || result == PutResult.UPDATED) {
+            afterWrite.run();
+        }
+        return result;
+    }
+
+    /**
+     * Adds a task and commits, unless its name is taken.
+     *
+     * @param task usually a one-off
+     * @return what became of it
+     */
+    public Enqueued enqueue(Task task) {
+        return enqueue(List.of(task)).get(0);
+    }
+
+    /**
+     * Adds many tasks in one transaction, with few statements. Of tasks that share a name, the first counts.
+     *
+     * @param tasks usually one-offs
+     * @return what became of each, in order
+     */
+    public List<Enqueued> enqueue(Collection<Task> tasks) {
+        return written(results(admin.edits().enqueue(drafts(tasks))));
+    }
+
+    /**
+     * Adds a task in the caller's transaction, so that it runs only if that commits. Baton neither commits, rolls back
+     * nor retries, and leaves the connection as it found it. A name that is taken does not harm the transaction.
+     *
+     * <p>If another open transaction has just enqueued the same name, this waits for it. As with any write, MySQL may
+     * settle a deadlock between such transactions by rolling the caller's back; this then throws.
+     *
+     * @param connection to the schema that has Baton's tables
+     * @param task usually a one-off
+     * @return what became of it
+     */
+    public Enqueued enqueue(Connection connection, Task task) {
+        return enqueue(connection, List.of(task)).get(0);
+    }
+
+    /**
+     * As {@link #enqueue(Connection, Task)}, for many tasks, with few statements. Of tasks that share a name, the first
+     * counts. If the database fails midway, some may have been added: roll back.
+     *
+     * @param connection to the schema that has Baton's tables
+     * @param tasks usually one-offs
+     * @return what became of each, in order
+     */
+    public List<Enqueued> enqueue(Connection connection, Collection<Task> tasks) {
+        return results(admin.edits().enqueue(connection, drafts(tasks)));
+    }
+
+    /**
+     * Finds a task by name. A one-off that has succeeded is no longer there.
+     *
+     * @param name case-sensitive
+     * @return the task, or its lowest shard
+     */
+    public Optional<TaskInfo> find(String name) {
+        return admin.catalog().find(TaskRef.named(name)).stream().findFirst().map(TaskInfo::of);
+    }
+
+    /**
+     * Finds a task by id. A one-off that has succeeded is no longer there.
+     *
+     * @param id the id of one row
+     * @return the task
+     */
+    public Optional<TaskInfo> find(long id) {
+        return admin.catalog().find(TaskRef.of(id)).stream().findFirst().map(TaskInfo::of);
+    }
+
+    /**
+     * Lists all tasks, in order of id. The stream reads a page at a time, and holds no connection in between.
+     *
+     * @return an entry for each shard
+     */
+    public Stream<TaskInfo> list() {
+        return list("");
+    }
+
+    /**
+     * As {@link #list()}, for the tasks whose names start alike, in order of name.
+     *
+     * @param prefix case-sensitive; an empty one lists all, in order of id
+     * @return an entry for each shard
+     */
+    public Stream<TaskInfo> list(String prefix) {
+        TaskFilter filter = new TaskFilter(prefix, null, null, null);
+        return Page.all(after -> admin.catalog().search(filter, after, Page.MAX_SIZE))
+                .map(TaskInfo::of);
+    }
+
+    /**
+     * Deletes a task, which stops its run. Its history stays.
+     *
+     * @param name the name, which stands for all its shards
+     * @return whether there was such a task
+     */
+    public boolean remove(String name) {
+        return written(admin.edits().remove(TaskRef.named(name))) > 0;
+    }
+
+    /**
+     * As {@link #remove(String)}, for one row.
+     *
+     * @param id the id of one row
+     * @return whether there was such a task
+     */
+    public boolean remove(long id) {
+        return written(admin.edits().remove(TaskRef.of(id))) > 0;
+    }
+
+    /**
+     * Lets no more runs start, and stops a service. Instants that pass in the pause are not made up.
+     *
+     * @param name the name, which stands for all its shards
+     * @throws BatonException if there is no such task
+     */
+    public void pause(String name) {
+        written(admin.edits().setPaused(TaskRef.named(name), true));
+    }
+
+    /**
+     * As {@link #pause(String)}, for one row.
+     *
+     * @param id the id of one row
+     * @throws BatonException if there is no such task
+     */
+    public void pause(long id) {
+        written(admin.edits().setPaused(TaskRef.of(id), true));
+    }
+
+    /**
+     * Ends a task's pause.
+     *
+     * @param name the name, which stands for all its shards
+     * @throws BatonException if there is no such task
+     */
+    public void resume(String name) {
+        written(admin.edits().setPaused(TaskRef.named(name), false));
+    }
+
+    /**
+     * As {@link #resume(String)}, for one row.
+     *
+     * @param id the id of one row
+     * @throws BatonException if there is no such task
+     */
+    public void resume(long id) {
+        written(admin.edits().setPaused(TaskRef.of(id), false));
+    }
+
+    /**
+     * Asks for a run now, outside the schedule, even of a paused task.
+     *
+     * @param name the name, which stands for all its shards
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request run(String name) {
+        return request(TaskRef.named(name), Action.RUN, null);
+    }
+
+    /**
+     * As {@link #run(String)}, for one row.
+     *
+     * @param id the id of one row
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request run(long id) {
+        return request(TaskRef.of(id), Action.RUN, null);
+    }
+
+    /**
+     * Asks for a run now that is told a past instant as the one that it was scheduled for.
+     *
+     * @param name the name, which stands for all its shards
+     * @param instant not in the future
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request run(String name, Instant instant) {
+        return request(TaskRef.named(name), Action.RUN, instant);
+    }
+
+    /**
+     * As {@link #run(String, Instant)}, for one row.
+     *
+     * @param id the id of one row
+     * @param instant not in the future
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request run(long id, Instant instant) {
+        return request(TaskRef.of(id), Action.RUN, instant);
+    }
+
+    /**
+     * Asks for the run that is under way to be stopped.
+     *
+     * @param name the name, which stands for all its shards
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request cancel(String name) {
+        return request(TaskRef.named(name), Action.CANCEL, null);
+    }
+
+    /**
+     * As {@link #cancel(String)}, for one row.
+     *
+     * @param id the id of one row
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request cancel(long id) {
+        return request(TaskRef.of(id), Action.CANCEL, null);
+    }
+
+    /**
+     * Asks for a task that has failed for good to be tried afresh.
+     *
+     * @param name the name, which stands for all its shards
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request retry(String name) {
+        return request(TaskRef.named(name), Action.RETRY, null);
+    }
+
+    /**
+     * As {@link #retry(String)}, for one row.
+     *
+     * @param id the id of one row
+     * @return the request, which can be waited for
+     * @throws BatonException if there is no such task
+     */
+    public Request retry(long id) {
+        return request(TaskRef.of(id), Action.RETRY, null);
+    }
+
+    /** Pauses every task on every node, as {@link #pause(String)} does one. It works with no node up. */
+    public void pauseCluster() {
+        admin.settings().setPaused(true);
+        afterWrite.run();
+    }
+
+    /** Ends the cluster's pause. Tasks that were paused one by one stay paused. */
+    public void resumeCluster() {
+        admin.settings().setPaused(false);
+        afterWrite.run();
+    }
+
+    private Request request(TaskRef task, Action action, @Nullable Instant instant) {
+        Commands commands = admin.commands();
+        return written(new Request(commands, commands.submitFor(task, action, instant)));
+    }
+
+    private <T> T written(T result) {
+        afterWrite.run();
+        return result;
+    }
+
+    private static List<Draft> drafts(Collection<Task> tasks) {
+        return tasks.stream().map(Task::draft).toList();
+    }
+
+    private static List<Enqueued> results(List<TaskInserts.Inserted> rows) {
+        return rows.stream()
+                .map(row -> new Enqueued(row.id(), row.added() == 0))
+                .toList();
+    }
+}

@@ -1,0 +1,48 @@
+package dev.baton.admin;
+
+import dev.baton.store.Database;
+
+/**
+ * The queries and commands that the Java API, the command line and the dashboard share. Bad input throws an {@link
+ * IllegalArgumentException}; any other failure is a {@link dev.baton.BatonException}. Both have one-line messages.
+ */
+public final class Admin {
+    private final Database database;
+
+    public Admin(Database database) {
+        this.database = database;
+    }
+
+    /**
+     * The cluster and its tasks, in figures.
+     *
+     * @param checkShards whether to look for incomplete shard sets, which reads every task
+     */
+    public Status status(boolean checkShards) {
+        return Statuses.read(database, checkShards);
+    }
+
+    public Catalog catalog() {
+        return new Catalog(database);
+    }
+
+    public Edits edits() {
+        return new Edits(database);
+    }
+
+    public History history() {
+        return new History(database);
+    }
+
+    public Commands commands() {
+        return new Commands(database);
+    }
+
+    public ClusterSettings settings() {
+        return new ClusterSettings(database);
+    }
+
+    public Why why() {
+        return new Why(database);
+    }
+}

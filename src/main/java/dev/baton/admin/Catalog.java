@@ -1,0 +1,63 @@
+package dev.baton.admin;
+
+import dev.baton.model.Review;
+import dev.baton.model.TaskRow;
+import dev.baton.store.Database;
+import dev.baton.store.Draft;
+import dev.baton.store.Page;
+import dev.baton.store.TaskFilter;
+import dev.baton.store.TaskQueries;
+import dev.baton.store.TaskRef;
+import dev.baton.store.UserColumn;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds tasks. */
+public final class Catalog {
+    private static final int COMING = 5;
+
+    private final Database database;
+    private final TaskQueries tasks;
+
+    Catalog(Database database) {
+        this.database = database;
+        this.tasks = new TaskQueries(database);
+    }
+
+    /**
+     * In order of name if the filter has a prefix, and of id otherwise.
+     *
+     * @param after the {@code next} of the page before
+     */
+    public Page<TaskSummary> search(TaskFilter filter, @Nullable String after, int size) {
+        return tasks.search(filter, after, size).map(TaskSummary::of);
+    }
+
+    /** A row for each shard; none if there is no such task. */
+    public List<TaskSummary> find(TaskRef task) {
+        return tasks.find(task).stream().map(TaskSummary::of).toList();
+    }
+
+    /** Of a name, its lowest shard. */
+    public TaskDetail detail(TaskRef task) {
+        TaskRow row = tasks.find(task).stream().findFirst().orElseThrow(() -> new NoSuchTaskException(task));
+        Draft columns = tasks.draft(row.id());
+        if (columns == null) {
+            throw new NoSuchTaskException(task);
+        }
+        String payload = columns.text(UserColumn.PAYLOAD);
+        Review review = row.state().review();
+        Timetable timetable = review.active() || review.edited() ? Timetable.of(row.definition()) : null;
+        Instant next = review.edited() ? null : row.state().progress().nextRunAt();
+        // A new task's instants count from its insert: a fixed rate starts with a run.
+        Instant written = review.count() == 0 ? row.definition().editedAt() : null;
+        Instant now = database.survey().now();
+        Instant from = written != null && written.plusSeconds(2).isAfter(now) ? written.minusNanos(1000) : now;
+        return new TaskDetail(
+                TaskSummary.of(row),
+                payload == null ? row.definition() : row.definition().withPayload(payload),
+                (Long) columns.get(UserColumn.REVISION),
+                timetable == null ? List.of() : timetable.coming(next, from, COMING));
+    }
+}

@@ -1,0 +1,139 @@
+package dev.baton.admin;
+
+import dev.baton.BatonException;
+import dev.baton.model.CommandRow;
+import dev.baton.model.CommandRow.Action;
+import dev.baton.model.Names;
+import dev.baton.model.Words;
+import dev.baton.node.View;
+import dev.baton.schedule.Durations;
+import dev.baton.store.ClusterQueries;
+import dev.baton.store.Database;
+import dev.baton.store.TaskQueries;
+import dev.baton.store.TaskRef;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Hands commands to the coordinator, and follows them. Each way to submit one returns its id. */
+public final class Commands {
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    /**
+     * A row of {@code baton_commands}.
+     *
+     * @param status {@code pending}, {@code running}, {@code done} or {@code failed}
+     * @param marked how many tasks it has sent on their way
+     */
+    public record Report(
+            long id,
+            String action,
+            @Nullable String node,
+            @Nullable Integer amount,
+            @Nullable String task,
+            @Nullable Long taskId,
+            @Nullable Instant instant,
+            String status,
+            long marked,
+            @Nullable String result) {
+        static Report of(CommandRow row) {
+            CommandRow.Course course = row.course();
+            return new Report(
+                    row.id(),
+                    row.action(),
+                    row.node(),
+                    row.amount(),
+                    row.task(),
+                    row.taskId(),
+                    row.instant(),
+                    Words.of(course.status()),
+                    course.marked(),
+                    course.result());
+        }
+
+        public boolean done() {
+            return status.equals(Words.of(CommandRow.Status.DONE));
+        }
+
+        public boolean failed() {
+            return status.equals(Words.of(CommandRow.Status.FAILED));
+        }
+    }
+
+    private final Database database;
+    private final ClusterQueries cluster;
+
+    Commands(Database database) {
+        this.database = database;
+        this.cluster = new ClusterQueries(database);
+    }
+
+    /** Submits {@code rebalance}, {@code shed}, {@code steal}, {@code drain} or {@code resume}. */
+    public long submit(Action action, @Nullable String node, @Nullable Integer amount) {
+        return cluster.submit(action, node == null ? null : Names.checked("node", node), amount, null, null);
+    }
+
+    /**
+     * Submits {@code run}, {@code cancel} or {@code retry}.
+     *
+     * @param instant the past instant to run again
+     */
+    public long submitFor(TaskRef task, Action action, @Nullable Instant instant) {
+        if (new TaskQueries(database).find(task).isEmpty()) {
+            throw new NoSuchTaskException(task);
+        }
+        if (instant != null
+                && (instant.isBefore(Instant.EPOCH)
+                        || instant.isAfter(database.survey().now()))) {
+            throw new IllegalArgumentException("the instant to run again must be from 1970 to now, not " + instant);
+        }
+        return cluster.submit(action, null, null, task, instant);
+    }
+
+    /** Whether a command that is submitted now has somebody to carry it out. */
+    public boolean anyNodeUp() {
+        return !new Census(database.survey()).up().isEmpty();
+    }
+
+    public Report report(long id) {
+        CommandRow row = cluster.command(id);
+        if (row == null) {
+            throw new BatonException("there is no command " + id);
+        }
+        return Report.of(row);
+    }
+
+    /**
+     * Waits until a command is done or has failed. Throws if no node is up or the time runs out; the command stays.
+     *
+     * @param progress is told of each change before the end
+     */
+    public Report await(long id, Duration timeout, Consumer<Report> progress) throws InterruptedException {
+        long start = System.nanoTime();
+        Report last = null;
+        for (int polls = 0; ; polls++) {
+            // Asked first: a node may finish the command and then stop.
+            boolean abandoned = polls % 10 == 0 && !anyNodeUp();
+            Report report = report(id);
+            if (report.done() || report.failed()) {
+                return report;
+            } else if (abandoned) {
+                throw new BatonException(
+                        "no node is up; command " + id + " stays " + report.status() + " until one is");
+            } else if (Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) >= 0) {
+                throw new BatonException("command " + id + " is still " + report.status() + " after "
+                        + Durations.format(timeout) + ", and goes on");
+            } else if (!report.equals(last)) {
+                progress.accept(report);
+            }
+            last = report;
+            Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    /** What {@code rebalance} would do now. */
+    public RebalancePlan planRebalance() {
+        return RebalancePlan.of(View.of(database.survey()));
+    }
+}

@@ -1,0 +1,122 @@
+package dev.baton.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.BatonException;
+import dev.baton.store.Database;
+import dev.baton.store.Draft;
+import dev.baton.store.TaskInserts;
+import dev.baton.store.TaskRef;
+import dev.baton.store.TaskWrites;
+import dev.baton.store.UserColumn;
+import java.sql.Connection;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Adds, changes and removes tasks. */
+public final class Edits {
+    private final TaskWrites writes;
+
+    Edits(Database database) {
+        this.writes = new TaskWrites(database);
+    }
+
+    /** Throws an IllegalArgumentException if the task could not be written. */
+    public static void check(Draft task) {
+        Drafts.checked(task, Instant.now());
+    }
+
+    /** Returns the id of the first row. Refuses a name that is taken. */
+    public long add(Draft task) {
+        Long id = writes.add(Drafts.checked(task, Instant.now()));
+        if (id == null) {
+            throw new BatonException(
+                    TaskRef.named(requireNonNull(task.name())) + " exists already; edit it, or remove it first");
+        }
+        return id;
+    }
+
+    public TaskWrites.Put put(Draft task) {
+        if (task.name() == null) {
+            throw new IllegalArgumentException("name: put needs one, to find the task again; enqueue needs none");
+        }
+        return writes.put(Drafts.checked(task, Instant.now()));
+    }
+
+    /** In a transaction of its own. */
+    public List<TaskInserts.Inserted> enqueue(List<Draft> tasks) {
+        return writes.enqueue(checked(tasks));
+    }
+
+    /** In the caller's transaction. */
+    public List<TaskInserts.Inserted> enqueue(Connection connection, List<Draft> tasks) {
+        return TaskInserts.insert(connection, checked(tasks));
+    }
+
+    private static List<Draft> checked(List<Draft> tasks) {
+        Instant now = Instant.now();
+        List<Draft> checked = new ArrayList<>(tasks.size());
+        for (Draft task : tasks) {
+            try {
+                checked.add(Drafts.checked(task, now));
+            } catch (IllegalArgumentException e) {
+                throw tasks.size() == 1
+                        ? e
+                        : new IllegalArgumentException(
+                                "the task at index " + checked.size() + ": " + e.getMessage(), e);
+            }
+        }
+        return checked;
+    }
+
+    /** Writes the columns that are given; null gives a column its default. Returns the id of the first row. */
+    public long edit(TaskRef task, Draft changes) {
+        if (changes.columns().isEmpty()) {
+            throw new IllegalArgumentException("there is nothing to change: give at least one column");
+        }
+        if (task.name() == null && changes.columns().contains(UserColumn.SHARDS)) {
+            throw new IllegalArgumentException(
+                    "shards: an id stands for one shard; give the task's name to change their number");
+        }
+        if (changes.columns().containsAll(Set.of(UserColumn.SHARDS, UserColumn.NAME)) && changes.name() == null) {
+            throw new IllegalArgumentException("shards: their number cannot change while the name is cleared");
+        }
+        Instant now = Instant.now();
+        Long id = writes.edit(task, row -> {
+            Draft merged = row.with(changes);
+            // A shard that a lower count removes need not be valid.
+            boolean leaving = changes.columns().contains(UserColumn.SHARDS)
+                    && (row.shard() < 0 || row.shard() >= merged.shards());
+            Draft checked = Drafts.checked(leaving ? merged.with(UserColumn.SHARD, 0) : merged, now);
+            Draft written = Draft.EMPTY;
+            for (UserColumn column : changes.columns()) {
+                written = written.with(column, checked.get(column));
+            }
+            String schedule = checked.text(UserColumn.SCHEDULE);
+            return Objects.equals(schedule, merged.text(UserColumn.SCHEDULE))
+                    ? written
+                    : written.with(UserColumn.SCHEDULE, schedule);
+        });
+        if (id == null) {
+            throw new NoSuchTaskException(task);
+        }
+        return id;
+    }
+
+    /** Returns how many rows the task has. */
+    public int setPaused(TaskRef task, boolean paused) {
+        int rows = writes.setPaused(task, paused);
+        if (rows == 0) {
+            throw new NoSuchTaskException(task);
+        }
+        return rows;
+    }
+
+    /** Returns how many rows it removed, which may be none. */
+    public int remove(TaskRef task) {
+        return writes.remove(task);
+    }
+}

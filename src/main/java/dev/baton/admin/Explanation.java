@@ -1,0 +1,42 @@
+package dev.baton.admin;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An answer to {@code why}, about one row.
+ *
+ * @param verdict the gist, as the lower-case name of a {@link Verdict}
+ * @param lines whole sentences, the most telling first
+ */
+public record Explanation(long taskId, @Nullable String name, int shard, String verdict, List<String> lines) {
+    /** The gist of an explanation. A past run's verdict is its outcome, or one of the last few. */
+    enum Verdict {
+        RUNNING,
+        SCHEDULED,
+        STARTING,
+        BACKING_OFF,
+        WAITING_FOR_THREAD,
+        PAUSED,
+        CLUSTER_PAUSED,
+        INVALID,
+        FAILED,
+        UNRUNNABLE,
+        HOLDER_GONE,
+        RESERVED,
+        GRACE,
+        UNREVIEWED,
+        ENDED,
+        FINISHED,
+        REMOVED,
+        MISSED,
+        TO_COME,
+        DUE,
+        NOT_AN_INSTANT,
+        PRUNED,
+        NO_RECORD
+    }
+
+    /** A verdict and the sentence that goes with it. */
+    record Finding(Verdict verdict, String sentence) {}
+}

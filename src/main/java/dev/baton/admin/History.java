@@ -1,0 +1,94 @@
+package dev.baton.admin;
+
+import dev.baton.model.Event;
+import dev.baton.model.Names;
+import dev.baton.model.Outcome;
+import dev.baton.model.RunRow;
+import dev.baton.model.Words;
+import dev.baton.store.Database;
+import dev.baton.store.HistoryQueries;
+import dev.baton.store.Page;
+import dev.baton.store.TaskRef;
+import java.time.Instant;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Lists runs and events, newest first. A filter that is null lets all through; {@code after} is a page's {@code next}. */
+public final class History {
+    /** A row of {@code baton_runs}. */
+    public record RunEntry(
+            long id,
+            long taskId,
+            @Nullable String taskName,
+            int shard,
+            String handler,
+            String node,
+            long epoch,
+            int attempt,
+            Instant scheduledAt,
+            Instant startedAt,
+            @Nullable Instant finishedAt,
+            String outcome,
+            @Nullable String output) {}
+
+    /** A row of {@code baton_events}. */
+    public record EventEntry(
+            long id,
+            Instant at,
+            String kind,
+            @Nullable Long taskId,
+            @Nullable String taskName,
+            @Nullable String node,
+            @Nullable String fromNode,
+            @Nullable String reason,
+            String detail) {}
+
+    private final HistoryQueries history;
+
+    History(Database database) {
+        this.history = new HistoryQueries(database);
+    }
+
+    public Page<RunEntry> runs(
+            @Nullable TaskRef task,
+            @Nullable Outcome outcome,
+            @Nullable String node,
+            @Nullable String after,
+            int size) {
+        return history.runs(task, outcome, Names.keyOrNull(node), after, size).map(numbered -> {
+            RunRow run = numbered.row();
+            return new RunEntry(
+                    numbered.id(),
+                    run.taskId(),
+                    run.taskName(),
+                    run.shard(),
+                    run.handler(),
+                    run.node(),
+                    run.epoch(),
+                    run.attempt(),
+                    run.scheduledAt(),
+                    run.startedAt(),
+                    run.finishedAt(),
+                    Words.of(run.outcome()),
+                    run.output());
+        });
+    }
+
+    /** With no kinds, of every kind. The node may be the one that a task went to or came from. */
+    public Page<EventEntry> events(
+            @Nullable TaskRef task, Set<Event.Kind> kinds, @Nullable String node, @Nullable String after, int size) {
+        return history.events(task, kinds, Names.keyOrNull(node), after, size).map(numbered -> {
+            Event event = numbered.row();
+            return new EventEntry(
+                    numbered.id(),
+                    event.at(),
+                    Words.of(event.kind()),
+                    event.taskId(),
+                    event.taskName(),
+                    event.node(),
+                    event.fromNode(),
+                    event.reason() == null ? null : Words.of(event.reason()),
+                    event.detail());
+        });
+    }
+}

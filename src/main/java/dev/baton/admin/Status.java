@@ -1,0 +1,87 @@
+package dev.baton.admin;
+
+import dev.baton.store.TaskCounts.Count;
+import dev.baton.store.TaskCounts.ShardSet;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster at one moment of the database's clock.
+ *
+ * @param level the load that the nodes in service would have if even
+ * @param margin the difference in load that balance lets be
+ * @param nodes by number, also those that have stopped or died
+ * @param commands those that are pending or running
+ * @param incompleteShards null if they were not looked for
+ */
+public record Status(
+        Instant now,
+        boolean paused,
+        String election,
+        @Nullable String coordinator,
+        double level,
+        double margin,
+        List<Node> nodes,
+        Counts tasks,
+        List<Unrunnable> unrunnable,
+        @Nullable List<ShardSet> incompleteShards,
+        List<Commands.Report> commands) {
+
+    /**
+     * One node. Those that have stopped or died hold nothing.
+     *
+     * @param silent whether it is live or draining in the table, but its last heartbeat has run out
+     * @param tasks the standing tasks that it holds
+     * @param weight their weight, counting marks as moves made
+     * @param pressure the baseline until it is {@code warm}
+     * @param shedPercent 0 unless it sheds now
+     */
+    public record Node(
+            String name,
+            int number,
+            String state,
+            boolean silent,
+            boolean coordinator,
+            double capacity,
+            int threads,
+            long tasks,
+            long weight,
+            double pressure,
+            boolean warm,
+            boolean healthy,
+            double load,
+            double score,
+            int running,
+            int shedPercent,
+            @Nullable Instant shedUntil,
+            Instant heartbeatAt,
+            Set<String> handlers,
+            Set<String> tags) {}
+
+    /**
+     * How many tasks there are of each kind. Kinds overlap.
+     *
+     * @param moving standing tasks that are marked or reserved for another node
+     * @param unreviewed new or edited rows that no node has looked at
+     * @param waiting one-offs that are paused or not due
+     * @param ready one-offs that are due and not claimed
+     * @param overdue tasks that should have started more than a minute ago; none while the cluster is paused
+     * @param unrunnable standing tasks and due one-offs that no node takes
+     */
+    public record Counts(
+            Count standing,
+            Count moving,
+            Count unreviewed,
+            Count waiting,
+            Count ready,
+            Count running,
+            Count overdue,
+            Count invalid,
+            Count failed,
+            Count unrunnable) {}
+
+    /** Tasks that wait for the same thing, which {@code lack} says in words. */
+    public record Unrunnable(String lack, Count tasks) {}
+}

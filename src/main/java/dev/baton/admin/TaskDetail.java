@@ -1,0 +1,15 @@
+package dev.baton.admin;
+
+import dev.baton.model.Definition;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All about one row of {@code baton_tasks}.
+ *
+ * @param definition the user's columns, with the whole payload
+ * @param coming the next instants of its schedule, pauses aside; none for a service or an invalid task
+ */
+public record TaskDetail(
+        TaskSummary task, Definition definition, @Nullable Long revision, List<Instant> coming) {}

@@ -1,0 +1,63 @@
+package dev.baton.admin;
+
+import dev.baton.model.Definition;
+import dev.baton.model.Pile;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.model.Words;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of {@code baton_tasks}, for a list.
+ *
+ * @param state {@code active}, {@code invalid} or {@code failed}
+ * @param weight what balance counts it as; null unless it is an active standing task
+ * @param attempts failed attempts at the instant that comes next
+ * @param edited whether it has a change that no node has looked at yet
+ */
+public record TaskSummary(
+        long id,
+        @Nullable String name,
+        int shard,
+        int shards,
+        String handler,
+        @Nullable String schedule,
+        @Nullable String zone,
+        String state,
+        boolean paused,
+        @Nullable String error,
+        @Nullable Instant nextRunAt,
+        @Nullable Instant runningSince,
+        int attempts,
+        @Nullable String holder,
+        @Nullable String candidate,
+        long epoch,
+        @Nullable Integer weight,
+        boolean edited) {
+
+    static TaskSummary of(TaskRow row) {
+        Definition definition = row.definition();
+        TaskState state = row.state();
+        Pile pile = state.review().pile();
+        return new TaskSummary(
+                row.id(),
+                definition.name(),
+                definition.shard(),
+                definition.shards(),
+                definition.handler(),
+                definition.schedule(),
+                definition.zone(),
+                Words.of(state.review().state()),
+                definition.paused(),
+                state.review().error(),
+                state.progress().nextRunAt(),
+                state.activity().runningSince(),
+                state.progress().attempts(),
+                state.lease().holder(),
+                state.mark().candidate(),
+                state.lease().epoch(),
+                pile == null ? null : pile.weight(),
+                state.review().edited());
+    }
+}

@@ -1,0 +1,147 @@
+package dev.baton.admin;
+
+import dev.baton.admin.Explanation.Finding;
+import dev.baton.admin.Explanation.Verdict;
+import dev.baton.balance.Cluster;
+import dev.baton.model.Event;
+import dev.baton.model.Outcome;
+import dev.baton.model.RunRow;
+import dev.baton.model.TaskRow;
+import dev.baton.model.Words;
+import dev.baton.node.View;
+import dev.baton.schedule.Instants;
+import dev.baton.schedule.Zones;
+import dev.baton.store.Database;
+import dev.baton.store.HistoryQueries;
+import dev.baton.store.TaskQueries;
+import dev.baton.store.TaskRef;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Explains a task in plain words, each shard by itself. A task that is gone is explained from its history. */
+public final class Why {
+    private final Database database;
+    private final TaskQueries tasks;
+    private final HistoryQueries history;
+
+    Why(Database database) {
+        this.database = database;
+        this.tasks = new TaskQueries(database);
+        this.history = new HistoryQueries(database);
+    }
+
+    /** Where the task is and why, or why it is not running. */
+    public List<Explanation> now(TaskRef task) {
+        List<TaskRow> rows = tasks.find(task);
+        Census census = new Census(database.survey());
+        if (rows.isEmpty()) {
+            return List.of(gone(lastRunOfGone(task), census.now()));
+        }
+        Cluster cluster = View.of(census.survey()).cluster();
+        return rows.stream().map(row -> present(row, census, cluster)).toList();
+    }
+
+    private Explanation present(TaskRow row, Census census, Cluster cluster) {
+        WhyNow why = new WhyNow(row, census);
+        List<Finding> findings = why.findings();
+        List<String> lines =
+                new ArrayList<>(findings.stream().map(Finding::sentence).toList());
+        lines.addAll(why.whereabouts(
+                history.lastEvent(
+                        row.id(), Set.of(Event.Kind.ASSIGN, Event.Kind.MOVE), Instant.parse("9999-01-01T00:00:00Z")),
+                cluster));
+        RunRow last = lastRun(TaskRef.of(row.id()));
+        if (last != null && last.outcome() != Outcome.RUNNING) {
+            lines.add("Its last run " + Phrases.run(last, census.now()));
+        }
+        return new Explanation(
+                row.id(),
+                row.definition().name(),
+                row.definition().shard(),
+                Words.of(findings.get(0).verdict()),
+                lines);
+    }
+
+    private static Explanation gone(RunRow last, Instant now) {
+        boolean succeeded = last.outcome() == Outcome.SUCCEEDED;
+        String fate = succeeded
+                ? "It is only in history: a one-off leaves the table when it succeeds, and any task does when it is removed."
+                : "It has been removed, and is only in history.";
+        return new Explanation(
+                last.taskId(),
+                last.taskName(),
+                last.shard(),
+                Words.of(succeeded ? Verdict.FINISHED : Verdict.REMOVED),
+                List.of(fate, "Its last run " + Phrases.run(last, now)));
+    }
+
+    /** What became of an instant. A time with no zone of its own is read in the task's. */
+    public List<Explanation> at(TaskRef task, String time) {
+        return at(task, Instants.parse(time, zone(task)));
+    }
+
+    /** What became of an instant. A whole second stands for any instant within it. */
+    public List<Explanation> at(TaskRef task, Instant instant) {
+        List<TaskRow> rows = tasks.find(task);
+        Census census = new Census(database.survey());
+        if (rows.isEmpty()) {
+            RunRow last = lastRunOfGone(task);
+            return List.of(then(last.taskId(), last.taskName(), last.shard(), null, instant, census));
+        }
+        return rows.stream()
+                .map(row ->
+                        then(row.id(), row.definition().name(), row.definition().shard(), row, instant, census))
+                .toList();
+    }
+
+    private Explanation then(
+            long id, @Nullable String name, int shard, @Nullable TaskRow row, Instant from, Census census) {
+        Instant until =
+                from.plusNanos(from.getNano() == 0 ? 999_999_000 : from.getNano() % 1_000_000 == 0 ? 999_000 : 0);
+        List<RunRow> found = history.runsFor(id, from, until);
+        List<RunRow> runs =
+                found.stream().filter(run -> run.outcome() != Outcome.MISSED).toList();
+        if (!runs.isEmpty()) {
+            List<String> lines = runs.stream()
+                    .map(run -> "Attempt " + run.attempt() + " for " + run.scheduledAt() + " "
+                            + Phrases.run(run, census.now()))
+                    .toList();
+            return new Explanation(
+                    id, name, shard, Words.of(runs.get(runs.size() - 1).outcome()), lines);
+        }
+        Finding finding = new WhyThen(history, census, from, until).find(id, row, found);
+        List<String> lines = new ArrayList<>(List.of(finding.sentence()));
+        if (row != null && finding.verdict() == Verdict.DUE) {
+            new WhyNow(row, census).findings().forEach(cause -> lines.add(cause.sentence()));
+        }
+        return new Explanation(id, name, shard, Words.of(finding.verdict()), lines);
+    }
+
+    /** The zone in which to read a time that is about this task: its own, or UTC if it has none that is valid. */
+    public ZoneId zone(TaskRef task) {
+        List<TaskRow> rows = tasks.find(task);
+        return rows.isEmpty() || Timetable.of(rows.get(0).definition()) == null
+                ? ZoneOffset.UTC
+                : Zones.parse(rows.get(0).definition().zone());
+    }
+
+    private @Nullable RunRow lastRun(TaskRef task) {
+        return history.runs(task, null, null, null, 1).items().stream()
+                .map(HistoryQueries.Numbered::row)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private RunRow lastRunOfGone(TaskRef task) {
+        RunRow last = lastRun(task);
+        if (last == null) {
+            throw new NoSuchTaskException(task);
+        }
+        return last;
+    }
+}

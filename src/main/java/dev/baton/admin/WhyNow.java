@@ -1,0 +1,244 @@
+package dev.baton.admin;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.admin.Explanation.Finding;
+import dev.baton.admin.Explanation.Verdict;
+import dev.baton.balance.Cluster;
+import dev.baton.balance.Peer;
+import dev.baton.model.Definition;
+import dev.baton.model.Event;
+import dev.baton.model.Names;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import dev.baton.model.Progress;
+import dev.baton.model.Reason;
+import dev.baton.model.Review;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.node.Spec;
+import dev.baton.schedule.Schedule;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Says what a task is doing or waiting for, where it is, and why there. */
+final class WhyNow {
+    /** Past this, a due task is not merely on its way: a start reaches the table a moment after it happens. */
+    private static final Duration PROMPT = Duration.ofSeconds(3);
+
+    private final Definition definition;
+    private final TaskState state;
+    private final Census census;
+    private final Instant now;
+    private final Placement placement;
+
+    WhyNow(TaskRow row, Census census) {
+        this.definition = row.definition();
+        this.state = row.state();
+        this.census = census;
+        this.now = census.now();
+        this.placement = new Placement(definition.handler(), definition.tag(), definition.pin());
+    }
+
+    /** All that applies, the most telling first; never nothing. */
+    List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>();
+        boolean holderGone =
+                state.lease().holder() != null && census.life(state.lease().incarnation()) == null;
+        Instant since = state.activity().runningSince();
+        if (since != null && state.lease().holder() != null && !holderGone) {
+            findings.add(new Finding(Verdict.RUNNING, running(since)));
+        }
+        findings.addAll(obstacles());
+        if (holderGone) {
+            findings.add(new Finding(
+                    Verdict.HOLDER_GONE,
+                    "Its holder, " + state.lease().holder()
+                            + ", has stopped its heartbeat; another node takes over once that lease has run out."));
+        }
+        Instant until = state.lease().expiresAt();
+        if (state.lease().holder() == null && until != null && until.isAfter(now)) {
+            findings.add(unheld(until));
+        }
+        if (findings.isEmpty()) {
+            findings.add(upcoming());
+        }
+        return findings;
+    }
+
+    private String running(Instant since) {
+        Instant next = state.progress().nextRunAt();
+        Instant serves = requireNonNullElse(state.activity().runningFor(), since);
+        Timetable timetable = Timetable.of(definition);
+        if (timetable != null
+                && timetable.schedule() instanceof Schedule.Recurring recurring
+                && (next == null || !next.isAfter(serves))) {
+            next = recurring.next(serves);
+        }
+        boolean overrun = next != null
+                && next.isAfter(serves)
+                && next.isBefore(now)
+                && timetable != null
+                && timetable.schedule() instanceof Schedule.Recurring;
+        return "It is running on " + state.lease().holder() + ", since " + Phrases.time(since, now) + "."
+                + (overrun ? " Its next instant has come, but runs never overlap, so that waits." : "")
+                + (state.activity().cancelRequest() != null ? " It has been asked to stop." : "");
+    }
+
+    private List<Finding> obstacles() {
+        List<Finding> findings = new ArrayList<>();
+        Review review = state.review();
+        String fault = review.edited() ? fault() : review.state() == Review.State.INVALID ? review.error() : null;
+        if (fault != null) {
+            findings.add(new Finding(
+                    Verdict.INVALID, "It is invalid, and runs again when the row is mended: " + Phrases.stop(fault)));
+        } else if (!review.edited() && review.state() == Review.State.FAILED) {
+            findings.add(new Finding(
+                    Verdict.FAILED,
+                    "It has failed for good, and stays until it is retried, edited or removed: "
+                            + Phrases.stop(review.error())));
+        }
+        if (definition.paused()) {
+            findings.add(new Finding(Verdict.PAUSED, "It is paused: no run starts until it is resumed."));
+        }
+        if (census.paused()) {
+            findings.add(new Finding(
+                    Verdict.CLUSTER_PAUSED, "The whole cluster is paused: no run starts until that is resumed."));
+        }
+        // A draining holder goes on running what nobody else can.
+        String lack = fault != null || census.life(state.lease().incarnation()) != null ? null : census.lack(placement);
+        if (lack != null) {
+            findings.add(new Finding(Verdict.UNRUNNABLE, "It cannot run: " + lack + "."));
+        }
+        return findings;
+    }
+
+    /** What a node will say of a row that none has looked at. */
+    private @Nullable String fault() {
+        try {
+            Spec.of(definition, now);
+            return null;
+        } catch (IllegalArgumentException e) {
+            return e.getMessage();
+        }
+    }
+
+    private Finding unheld(Instant until) {
+        String time = Phrases.time(until, now);
+        if (state.mark().candidate() != null) {
+            return new Finding(
+                    Verdict.RESERVED,
+                    "It is reserved for " + state.mark().candidate() + " until " + time
+                            + "; after that any node may take it.");
+        }
+        return new Finding(
+                Verdict.GRACE,
+                state.mark().reason() == Reason.REPLACED
+                        ? "It waits for the run of the row that it replaced to end."
+                        : "Its last holder is gone, but that run may still be going; no node takes it before the grace ends at "
+                                + time + ".");
+    }
+
+    private Finding upcoming() {
+        Progress progress = state.progress();
+        Timetable timetable = Timetable.of(definition);
+        boolean freshJob = state.review().count() == 0 && definition.schedule() == null && timetable != null;
+        Instant next = state.activity().runRequest() != null
+                ? now
+                : freshJob ? requireNonNull(timetable).notBefore() : progress.nextRunAt();
+        if (state.review().edited() && !freshJob) {
+            return new Finding(
+                    Verdict.UNREVIEWED,
+                    "It is new or has just been edited, and no node has looked at it yet. If this lasts, an open transaction has the row locked.");
+        } else if (next == null) {
+            return new Finding(Verdict.ENDED, "Its schedule has no further instant.");
+        } else if (next.isAfter(now)
+                && (progress.retryOf() != null || progress.attempts() > 0 || progress.losses() > 0)) {
+            String after = progress.attempts() > 0
+                    ? " after " + progress.attempts() + " failed attempt" + (progress.attempts() == 1 ? "" : "s")
+                    : "";
+            return new Finding(
+                    Verdict.BACKING_OFF,
+                    "It is backing off" + after + "; the next attempt is at " + Phrases.time(next, now) + ".");
+        } else if (next.isAfter(now)) {
+            return new Finding(Verdict.SCHEDULED, "Its next run is at " + Phrases.time(next, now) + ".");
+        }
+        NodeRow holder = census.life(state.lease().incarnation());
+        List<NodeRow> nodes = holder != null ? List.of(holder) : census.able(placement);
+        boolean full = nodes.stream()
+                .allMatch(node -> node.vitals().running() >= node.profile().threads());
+        String due = "It has been due since " + Phrases.time(next, now);
+        if (full) {
+            return new Finding(
+                    Verdict.WAITING_FOR_THREAD,
+                    due + " and waits for a thread: all are in use on "
+                            + (holder != null ? holder.name() : "every node that can run it") + ".");
+        }
+        return next.plus(PROMPT).isAfter(now)
+                ? new Finding(Verdict.STARTING, "It is due, and about to start.")
+                : new Finding(
+                        Verdict.WAITING_FOR_THREAD,
+                        due + " and waits its turn, behind other work or at the limit for its handler.");
+    }
+
+    /** Where it is and why, given its last {@code assign} or {@code move} event. */
+    List<String> whereabouts(@Nullable Event move, Cluster cluster) {
+        String holder = state.lease().holder();
+        Pile pile = state.review().pile();
+        if (holder == null || pile == null) {
+            return List.of();
+        }
+        List<String> lines = new ArrayList<>();
+        Peer peer = cluster.peer(Names.key(holder));
+        lines.add("It is held by " + holder + ", with weight " + pile.weight() + "."
+                + (peer == null
+                        ? ""
+                        : " That node's load is " + Phrases.load(peer.load()) + " against a level of "
+                                + Phrases.load(cluster.level(pile.placement())) + "."));
+        if (move != null) {
+            String from = move.fromNode() == null ? "" : " from " + move.fromNode();
+            lines.add("It came there" + from + " at " + Phrases.time(move.at(), now) + ", " + because(move.reason())
+                    + ": " + Phrases.stop(move.detail()));
+        } else if (state.trail().movedAt() != null && state.mark().candidate() == null) {
+            lines.add("It came there at " + Phrases.time(state.trail().movedAt(), now) + ", "
+                    + because(state.mark().reason()) + ".");
+        }
+        if (placement.pin() != null) {
+            lines.add("It is pinned to " + placement.pin()
+                    + (placement.pin().equals(Names.key(holder))
+                            ? ", so balance leaves it there."
+                            : ", and goes there when that node is in service and can run it."));
+        }
+        if (placement.tag() != null) {
+            lines.add("Only a node with the tag '" + placement.tag() + "' may hold it.");
+        }
+        if (state.mark().candidate() != null) {
+            lines.add("It is marked for " + state.mark().candidate() + ", "
+                    + because(state.mark().reason()) + ", and moves as soon as it is not running.");
+        }
+        return lines;
+    }
+
+    private static String because(@Nullable Reason reason) {
+        if (reason == null) {
+            return "because it was free and that node had room";
+        }
+        return switch (reason) {
+            case BALANCE -> "to even out the load";
+            case PIN -> "because of its pin";
+            case DRAIN -> "because of a drain";
+            case COMMAND -> "by an admin's command";
+            case SHARD -> "as the shards were dealt out";
+            case REPLACED -> "once the row that it replaced had stopped running";
+            case STOP -> "because its holder stopped";
+            case UNFIT -> "because its holder could no longer run it";
+            case FAILOVER -> "because its holder died";
+            case STALE -> "because the lease on its row ran out";
+        };
+    }
+}

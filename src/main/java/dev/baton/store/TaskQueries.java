@@ -1,0 +1,160 @@
+package dev.baton.store;
+
+import static dev.baton.store.schema.Tables.BATON_TASKS;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.model.NodeRow;
+import dev.baton.model.TaskRow;
+import dev.baton.model.Words;
+import dev.baton.store.schema.tables.BatonTasks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** Reads of {@code baton_tasks} for people. */
+public final class TaskQueries {
+    private static final BatonTasks T = BATON_TASKS;
+
+    /** Up to so many rows, sorting a lane by id is quicker than looking for them among all others. */
+    private static final int SORTABLE = 20_000;
+
+    private final Database database;
+
+    public TaskQueries(Database database) {
+        this.database = database;
+    }
+
+    /** In order of shard, without long payloads. */
+    public List<TaskRow> find(TaskRef task) {
+        return database.call(sql -> Rows.list(
+                sql.select(TaskColumns.ROW)
+                        .from(T)
+                        .where(task.matches(T.NAME, T.ID))
+                        .orderBy(T.SHARD),
+                TaskColumns::row));
+    }
+
+    /** All user columns of a row, with the whole payload. */
+    public @Nullable Draft draft(long id) {
+        return database.<@Nullable Draft>call(sql -> draft(sql, id));
+    }
+
+    static @Nullable Draft draft(DSLContext sql, long id) {
+        List<Field<?>> fields = Stream.of(UserColumn.values())
+                .<Field<?>>map(column ->
+                        column == UserColumn.RUN_AT ? Sql.micros(T.RUN_AT) : requireNonNull(T.field(Words.of(column))))
+                .toList();
+        return Rows.first(sql.select(fields).from(T).where(T.ID.eq(id)), row -> {
+            Draft draft = Draft.EMPTY;
+            for (UserColumn column : UserColumn.values()) {
+                draft = draft.with(
+                        column,
+                        switch (column) {
+                            case RUN_AT -> row.microsOrNull();
+                            case PAUSED -> row.flag();
+                            case REVISION -> row.numberOrNull();
+                            default -> column.length() > 0 ? row.textOrNull() : row.integerOrNull();
+                        });
+            }
+            return draft;
+        });
+    }
+
+    /** In order of name if the filter has a prefix, and of id otherwise. */
+    public Page<TaskRow> search(TaskFilter filter, @Nullable String after, int size) {
+        Page.checkSize(size);
+        return database.call(sql -> {
+            Condition lanes = lanes(sql, filter);
+            List<Condition> rest = rest(filter);
+            boolean few = lanes != null
+                    && sql.fetchCount(DSL.selectOne()
+                                    .from(TaskScans.BY_LANE)
+                                    .where(lanes)
+                                    .limit(SORTABLE))
+                            < SORTABLE;
+            if (lanes != null) {
+                rest.add(lanes);
+            }
+            if (filter.prefix() != null) {
+                return byName(sql, few ? TaskScans.BY_LANE : TaskScans.BY_NAME, filter.prefix(), rest, after, size);
+            }
+            Walk<Long> walk = few
+                    ? new Walk<>(TaskScans.BY_LANE, requireNonNull(lanes), rest, T.ID, false, Long::valueOf)
+                    : new Walk<>(TaskScans.BY_ID, DSL.noCondition(), rest, T.ID, false, Long::valueOf);
+            return walk.page(sql, TaskColumns.ROW, TaskColumns::row, TaskRow::id, after, size);
+        });
+    }
+
+    private static Page<TaskRow> byName(
+            DSLContext sql, Table<?> index, String prefix, List<Condition> rest, @Nullable String after, int size) {
+        Condition ahead = after == null
+                ? DSL.noCondition()
+                : Page.key(after, cursor -> {
+                    String[] parts = cursor.split(":", 2);
+                    return T.NAME.gt(parts[1]).or(T.NAME.eq(parts[1]).and(T.SHARD.gt(Integer.valueOf(parts[0]))));
+                });
+        var select = sql.select(TaskColumns.ROW)
+                .from(index)
+                .where(T.NAME.like(prefix.replaceAll("[!%_]", "!$0") + "%", '!'), ahead, DSL.and(rest))
+                .orderBy(T.NAME, T.SHARD)
+                .limit(size + 1);
+        return Page.of(
+                Rows.list(select, TaskColumns::row),
+                size,
+                row -> row.definition().shard() + ":" + row.definition().name(),
+                null);
+    }
+
+    /** The ranges of the lane index in which all matches lie, if the filter narrows them. */
+    private static @Nullable Condition lanes(DSLContext sql, TaskFilter filter) {
+        if (filter.holder() != null) {
+            List<Long> lives = new MySqlNodes(sql)
+                    .all().stream()
+                            .filter(node -> node.key().equals(filter.holder()))
+                            .map(NodeRow::incarnation)
+                            .toList();
+            return in(Lane.HELD, Lane.CLAIMED, Lane.MARKED, Lane.CALLED).and(Sql.in(T.INCARNATION, lives));
+        }
+        if (filter.state() == null) {
+            return null;
+        }
+        return switch (filter.state()) {
+            case INVALID -> in(Lane.INVALID, Lane.CALLED, Lane.RESERVED, Lane.UNREVIEWED);
+            case FAILED -> in(Lane.FAILED, Lane.CALLED, Lane.RESERVED, Lane.UNREVIEWED);
+            case WAITING -> Lane.WAITING.any();
+            case READY -> Lane.READY.any();
+            case STANDING -> in(Lane.HELD, Lane.MARKED, Lane.CALLED, Lane.RESERVED, Lane.FREE);
+            case RUNNING -> in(Lane.HELD, Lane.CLAIMED, Lane.MARKED, Lane.CALLED);
+            case ACTIVE, PAUSED -> null;
+        };
+    }
+
+    static Condition in(Lane... lanes) {
+        return T.LANE.in(Stream.of(lanes).map(lane -> DSL.inline(lane.code)).toList());
+    }
+
+    private static List<Condition> rest(TaskFilter filter) {
+        List<Condition> rest = new ArrayList<>();
+        if (filter.handler() != null) {
+            rest.add(DSL.lower(DSL.trim(T.HANDLER)).eq(filter.handler()));
+        }
+        if (filter.state() != null) {
+            rest.add(
+                    switch (filter.state()) {
+                        case ACTIVE, INVALID, FAILED -> T.STATE.eq(Words.of(filter.state()));
+                        case PAUSED -> T.PAUSED.ne(false);
+                        case RUNNING -> T.RUNNING_SINCE.isNotNull();
+                        case STANDING -> T.PLACEMENT.isNotNull();
+                        case WAITING -> Lane.WAITING.any();
+                        case READY -> Lane.READY.any();
+                    });
+        }
+        return rest;
+    }
+}
