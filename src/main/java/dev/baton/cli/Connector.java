@@ -1,0 +1,100 @@
+package dev.baton.cli;
+
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.jdbc.MysqlDataSource;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.baton.store.Failures;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Opens connections to the database. No message from here holds the URL, which may have a password in it. */
+final class Connector extends MysqlDataSource {
+    private static final long serialVersionUID = 1;
+    private static final String EXAMPLE = "jdbc:mysql://localhost:3306/baton";
+    private static final String CONNECT_MILLIS = "3000";
+    private static final String SOCKET_TIMEOUT = "socketTimeout";
+
+    /**
+     * Options that the URL can override. Without TLS, MySQL 8's default authentication needs the server's public key;
+     * to take that on trust is no weaker than the driver's default, which does not verify the certificate either.
+     */
+    private static final Map<String, String> DEFAULTS =
+            Map.of("connectTimeout", CONNECT_MILLIS, SOCKET_TIMEOUT, CONNECT_MILLIS, "allowPublicKeyRetrieval", "true");
+
+    private final String address;
+    private final Properties options = new Properties();
+
+    Connector(String url, @Nullable String user, @Nullable String password) {
+        this.address = url.strip().replaceFirst("(?i)^(jdbc:)?(mysql|mariadb):", "jdbc:mysql:");
+        Map<String, String> given = parse(address);
+        DEFAULTS.forEach((option, value) -> {
+            if (!given.containsKey(option)) {
+                options.setProperty(option, value);
+            }
+        });
+        if (user != null) {
+            options.setProperty("user", user);
+        }
+        if (password != null && !password.isEmpty()) {
+            options.setProperty("password", password);
+        }
+    }
+
+    private static Map<String, String> parse(String url) {
+        IllegalArgumentException malformed =
+                new IllegalArgumentException("the database URL is not valid; write it like " + EXAMPLE
+                        + "?option=value, and give the password apart from it");
+        try {
+            ConnectionUrl parsed = ConnectionUrl.getConnectionUrlInstance(url, null);
+            // A misplaced password ends up in the host or the schema, which errors quote.
+            if (Pattern.compile("[=@]")
+                    .matcher(parsed.getMainHost().getHost() + parsed.getDatabase())
+                    .find()) {
+                throw malformed;
+            }
+            return parsed.getMainHost().getHostProperties();
+        } catch (RuntimeException e) {
+            throw malformed;
+        }
+    }
+
+    /** For a message that quotes the command line. */
+    static String withoutUrls(String message) {
+        return message.replaceAll("(?i)(jdbc:|mysql://)[^\\s']*", "<url>");
+    }
+
+    /** The socket timeout bounds the login only: a handler's statement may take as long as it likes. */
+    @Override
+    public Connection getConnection() throws SQLException {
+        Connection connection = DriverManager.getConnection(address, options);
+        if (options.containsKey(SOCKET_TIMEOUT)) {
+            connection.setNetworkTimeout(Runnable::run, 0);
+        }
+        return connection;
+    }
+
+    /** Connects once first, since a pool would go on trying for a while and then hide the cause. */
+    HikariDataSource pool(int size, Duration patience) {
+        try {
+            getConnection().close();
+        } catch (SQLException e) {
+            throw Failures.explained(e);
+        }
+        HikariDataSource pool = new HikariDataSource();
+        pool.setPoolName("baton");
+        pool.setDataSource(this);
+        pool.setMaximumPoolSize(size);
+        pool.setMinimumIdle(0);
+        pool.setIdleTimeout(Duration.ofMinutes(1).toMillis());
+        pool.setInitializationFailTimeout(-1);
+        pool.setValidationTimeout(Duration.ofSeconds(1).toMillis());
+        pool.setConnectionTimeout(patience.toMillis());
+        return pool;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.baton.cli;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.baton.admin.Admin;
+import dev.baton.store.Database;
+import java.time.Duration;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** What every command shares: the terminal, and the database, which is opened when a command first asks for it. */
+final class Session implements AutoCloseable {
+    private static final int POOL_SIZE = 4;
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    @Option(
+            names = "--url",
+            scope = ScopeType.INHERIT,
+            order = 100,
+            paramLabel = "JDBC",
+            description = "The database. Or BATON_URL.")
+    private @Nullable String url;
+
+    @Option(
+            names = "--user",
+            scope = ScopeType.INHERIT,
+            order = 101,
+            paramLabel = "NAME",
+            description = "Or BATON_USER.")
+    private @Nullable String user;
+
+    @Option(
+            names = "--password",
+            scope = ScopeType.INHERIT,
+            order = 102,
+            paramLabel = "TEXT",
+            description = "Or BATON_PASSWORD, which other users of the machine cannot see.")
+    private @Nullable String password;
+
+    @Option(
+            names = "--password-file",
+            scope = ScopeType.INHERIT,
+            order = 103,
+            paramLabel = "FILE",
+            description = "Or BATON_PASSWORD_FILE.")
+    private @Nullable String passwordFile;
+
+    final Terminal terminal;
+    private final Variables variables;
+    private @Nullable HikariDataSource pool;
+    private @Nullable Admin admin;
+
+    Session(Variables variables, Terminal terminal) {
+        this.variables = variables;
+        this.terminal = terminal;
+    }
+
+    /**
+     * A pool that closes with the session.
+     *
+     * @param patience how long to wait for a free connection
+     */
+    DataSource open(int size, Duration patience) {
+        String address = url != null ? url : variables.get("BATON_URL");
+        if (address == null) {
+            throw new IllegalArgumentException(
+                    "no database is named; set BATON_URL or --url, as in jdbc:mysql://localhost:3306/baton");
+        }
+        pool = new Connector(address, user != null ? user : variables.get("BATON_USER"), password())
+                .pool(size, patience);
+        return pool;
+    }
+
+    private @Nullable String password() {
+        if (password != null || passwordFile != null) {
+            return password(password, passwordFile, "--password and --password-file");
+        }
+        return password(
+                variables.values().get("BATON_PASSWORD"),
+                variables.get("BATON_PASSWORD_FILE"),
+                "BATON_PASSWORD and BATON_PASSWORD_FILE");
+    }
+
+    private static @Nullable String password(@Nullable String text, @Nullable String file, String both) {
+        if (file == null) {
+            return text;
+        } else if (text != null && !text.isEmpty()) {
+            throw new IllegalArgumentException(both + " are both given; keep one");
+        }
+        return TextFiles.read("the password file", file).replaceFirst("[\r\n]+\\z", "");
+    }
+
+    Database database() {
+        return new Database(open(POOL_SIZE, PATIENCE));
+    }
+
+    Admin admin() {
+        if (admin == null) {
+            Database database = database();
+            database.check();
+            admin = new Admin(database);
+        }
+        return admin;
+    }
+
+    @Override
+    public void close() {
+        if (pool != null) {
+            pool.close();
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.baton.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.admin.Commands;
+import dev.baton.admin.RebalancePlan;
+import dev.baton.admin.Status;
+import dev.baton.schedule.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The cluster, as text. */
+final class StatusView {
+    private StatusView() {}
+
+    static void print(Terminal terminal, Status status) {
+        if (status.paused()) {
+            terminal.line("THE CLUSTER IS PAUSED; `baton cluster resume` ends that.");
+        }
+        if (status.nodes().stream()
+                .allMatch(node -> node.silent() || Set.of("stopped", "dead").contains(node.state()))) {
+            terminal.line("No node is up.");
+        } else {
+            terminal.line("Level " + Grid.decimal(status.level()) + ", margin " + Grid.decimal(status.margin())
+                    + ", coordinator " + requireNonNullElse(status.coordinator(), "not elected yet") + " ("
+                    + status.election() + ")");
+        }
+        if (!status.nodes().isEmpty()) {
+            Grid grid = new Grid()
+                    .row(
+                            "NODE",
+                            "NUMBER",
+                            "STATE",
+                            "CAPACITY",
+                            "TASKS",
+                            "WEIGHT",
+                            "PRESSURE",
+                            "LOAD",
+                            "SCORE",
+                            "RUNNING",
+                            "NOTES");
+            for (Status.Node node : status.nodes()) {
+                grid.row(
+                        node.name(),
+                        node.number(),
+                        node.state(),
+                        node.capacity(),
+                        node.tasks(),
+                        node.weight(),
+                        node.pressure(),
+                        node.load(),
+                        node.score(),
+                        node.running() + "/" + node.threads(),
+                        notes(node, status.now()));
+            }
+            terminal.line("");
+            grid.print(terminal);
+        }
+        Status.Counts tasks = status.tasks();
+        terminal.line("");
+        terminal.line("Tasks: %s standing (%s moving), %s running, %s ready, %s waiting, %s not reviewed yet"
+                .formatted(
+                        tasks.standing(),
+                        tasks.moving(),
+                        tasks.running(),
+                        tasks.ready(),
+                        tasks.waiting(),
+                        tasks.unreviewed()));
+        terminal.line("Trouble: %s overdue, %s invalid, %s failed, %s unrunnable"
+                .formatted(tasks.overdue(), tasks.invalid(), tasks.failed(), tasks.unrunnable()));
+        status.unrunnable().forEach(group -> terminal.line("  " + group.tasks() + " cannot run: " + group.lack()));
+        if (status.incompleteShards() != null) {
+            status.incompleteShards()
+                    .forEach(set -> terminal.line("  '" + set.name() + "' is an incomplete shard set: "
+                            + Views.count(set.present(), "row") + " for " + set.shards() + " shards"));
+        }
+        for (Commands.Report command : status.commands()) {
+            String subject = Stream.of(command.action(), command.node(), command.task(), command.taskId())
+                    .filter(Objects::nonNull)
+                    .map(String::valueOf)
+                    .collect(Collectors.joining(" "));
+            terminal.line("Command " + command.id() + ", " + subject + ": "
+                    + requireNonNullElse(command.result(), command.status()));
+        }
+    }
+
+    private static String notes(Status.Node node, Instant now) {
+        if (node.silent() || Set.of("stopped", "dead").contains(node.state())) {
+            return (node.silent() ? "SILENT; " : "") + "last heartbeat " + span(node.heartbeatAt(), now) + " ago";
+        }
+        return Stream.of(
+                        node.coordinator() ? "coordinator" : null,
+                        node.healthy() ? null : "UNHEALTHY",
+                        node.warm() ? null : "warming up",
+                        node.shedUntil() == null
+                                ? null
+                                : "sheds " + node.shedPercent() + "% for " + span(now, node.shedUntil()))
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(", "));
+    }
+
+    private static String span(Instant from, Instant to) {
+        return Durations.format(Duration.between(from, to).truncatedTo(ChronoUnit.SECONDS));
+    }
+
+    static void print(Terminal terminal, RebalancePlan plan) {
+        if (plan.moves().isEmpty()) {
+            terminal.line(plan.nodes().isEmpty() ? "No node is up." : "Nothing would move.");
+        }
+        plan.moves()
+                .forEach(move -> terminal.line(move.from() + " -> " + move.to() + ": "
+                        + Views.count(move.tasks(), "task") + " of weight " + move.weight() + " in all"));
+        if (!plan.nodes().isEmpty()) {
+            Grid grid = new Grid().row("NODE", "WEIGHT", "AFTER", "LOAD", "AFTER");
+            plan.nodes()
+                    .forEach(node ->
+                            grid.row(node.node(), node.weight(), node.weightAfter(), node.load(), node.loadAfter()));
+            terminal.line("");
+            grid.print(terminal);
+        }
+    }
+}

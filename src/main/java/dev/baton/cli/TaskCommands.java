@@ -1,0 +1,193 @@
+package dev.baton.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.admin.Catalog;
+import dev.baton.admin.Edits;
+import dev.baton.admin.NoSuchTaskException;
+import dev.baton.admin.TaskDetail;
+import dev.baton.model.CommandRow.Action;
+import dev.baton.model.Words;
+import dev.baton.schedule.Instants;
+import dev.baton.store.Draft;
+import dev.baton.store.TaskFilter;
+import dev.baton.store.TaskRef;
+import dev.baton.store.UserColumn;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code baton task}. */
+@Command(name = "task", description = "Add, find, change and control tasks.")
+final class TaskCommands {
+    @ParentCommand
+    private @Nullable Root root;
+
+    private Session session() {
+        return requireNonNull(root).session;
+    }
+
+    private Terminal terminal() {
+        return session().terminal;
+    }
+
+    @Command(description = "Add a task, and show when it will run.")
+    void add(
+            @Parameters(arity = "0..1", paramLabel = "NAME", description = "The same as --name.") @Nullable String name,
+            @Mixin Columns columns,
+            @Mixin Output output) {
+        Draft given = columns.draft(() -> ZoneOffset.UTC);
+        if (name != null && given.name() != null) {
+            throw new IllegalArgumentException("the name is given twice: '" + name + "' and --name");
+        } else if (given.get(UserColumn.HANDLER) == null) {
+            throw new IllegalArgumentException("--handler is missing: say what runs the task, such as shell or log");
+        }
+        Draft draft = name == null ? given : given.with(UserColumn.NAME, name);
+        Edits.check(draft);
+        written("Added", TaskRef.of(session().admin().edits().add(draft)), output);
+    }
+
+    @Command(description = "Change the columns that are given, and no others.")
+    void edit(
+            @Mixin Target target,
+            @Mixin Columns columns,
+            @Option(
+                            names = "--clear",
+                            paramLabel = "COLUMN",
+                            split = ",",
+                            description = "Give a column its default again.")
+                    @Nullable
+                    List<String> cleared,
+            @Mixin Output output) {
+        TaskRef task = target.task();
+        Draft changes = columns.draft(() -> session().admin().why().zone(task));
+        for (String name : requireNonNullElse(cleared, List.<String>of())) {
+            UserColumn column = Columns.named(name);
+            if (changes.columns().contains(column)) {
+                throw new IllegalArgumentException(Words.of(column) + " is given twice");
+            }
+            changes = changes.with(column, null);
+        }
+        written("Changed", TaskRef.of(session().admin().edits().edit(task, changes)), output);
+    }
+
+    private void written(String verb, TaskRef task, Output output) {
+        TaskDetail detail;
+        try {
+            detail = session().admin().catalog().detail(task);
+        } catch (NoSuchTaskException e) {
+            output.print(
+                    terminal(),
+                    Map.of("task", Map.of("id", requireNonNull(task.id()))),
+                    () -> terminal().line(verb + " " + task + ", which has run already."));
+            return;
+        }
+        output.print(terminal(), detail, () -> Views.written(terminal(), verb, detail));
+    }
+
+    @Command(description = "List tasks.")
+    void list(
+            @Parameters(arity = "0..1", paramLabel = "PREFIX", description = "How their names start.") @Nullable
+                    String prefix,
+            @Option(names = "--handler", paramLabel = "HANDLER", description = "Only this handler's.") @Nullable
+                    String handler,
+            @Option(
+                            names = "--state",
+                            paramLabel = "STATE",
+                            description = "active, invalid, failed, paused, running, standing, waiting or ready.")
+                    @Nullable
+                    String state,
+            @Option(
+                            names = {"--holder", "--node"},
+                            paramLabel = "NODE",
+                            description = "Only those that this node holds.")
+                    @Nullable
+                    String holder,
+            @Mixin Paging paging,
+            @Mixin Output output) {
+        TaskFilter filter = new TaskFilter(
+                prefix, handler, state == null ? null : Words.parse("--state", state, TaskFilter.State.class), holder);
+        paging.list(
+                terminal(),
+                (after, size) -> session().admin().catalog().search(filter, after, size),
+                tasks -> output.print(terminal(), tasks, () -> Views.tasks(terminal(), tasks)));
+    }
+
+    @Command(description = "Show all about a task.")
+    void show(@Mixin Target target, @Mixin Output output) {
+        TaskRef task = target.task();
+        Catalog catalog = session().admin().catalog();
+        TaskDetail detail = catalog.detail(task);
+        output.print(terminal(), detail, () -> {
+            Views.detail(terminal(), detail);
+            if (task.name() != null && detail.task().shards() > 1) {
+                terminal().line("");
+                Views.tasks(terminal(), catalog.find(task));
+            }
+        });
+    }
+
+    @Command(description = "Let no more runs start. Instants that pass are not made up.")
+    void pause(@Mixin Target target) {
+        TaskRef task = target.task();
+        did("Paused", task, session().admin().edits().setPaused(task, true));
+    }
+
+    @Command(description = "End a task's pause.")
+    void resume(@Mixin Target target) {
+        TaskRef task = target.task();
+        did("Resumed", task, session().admin().edits().setPaused(task, false));
+    }
+
+    @Command(description = "Delete a task, which stops its run. Its history stays.")
+    void remove(@Mixin Target target) {
+        TaskRef task = target.task();
+        int rows = session().admin().edits().remove(task);
+        if (rows == 0) {
+            throw new NoSuchTaskException(task);
+        }
+        did("Removed", task, rows);
+    }
+
+    private void did(String verb, TaskRef task, int rows) {
+        terminal().line(verb + " " + task + (rows > 1 ? ", all " + rows + " shards." : "."));
+    }
+
+    @Command(description = "Run a task now, even if it is paused.")
+    int run(
+            @Mixin Target target,
+            @Option(
+                            names = "--at",
+                            paramLabel = "TIME",
+                            description = "Run it for this past instant. In the task's zone, unless it has its own.")
+                    @Nullable
+                    String time,
+            @Mixin Waiting waiting)
+            throws InterruptedException {
+        TaskRef task = target.task();
+        Instant instant = time == null
+                ? null
+                : Instants.parse(time, session().admin().why().zone(task));
+        return waiting.carryOut(session(), commands -> commands.submitFor(task, Action.RUN, instant));
+    }
+
+    @Command(description = "Stop the run that is under way.")
+    int cancel(@Mixin Target target, @Mixin Waiting waiting) throws InterruptedException {
+        TaskRef task = target.task();
+        return waiting.carryOut(session(), commands -> commands.submitFor(task, Action.CANCEL, null));
+    }
+
+    @Command(description = "Try a failed task afresh.")
+    int retry(@Mixin Target target, @Mixin Waiting waiting) throws InterruptedException {
+        TaskRef task = target.task();
+        return waiting.carryOut(session(), commands -> commands.submitFor(task, Action.RETRY, null));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.baton.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.model.Definition;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Reads the files that options name. */
+final class TextFiles {
+    private TextFiles() {}
+
+    /** UTF-8, up to the size of a payload. A dash is the standard input. */
+    static String read(String what, String file) {
+        String subject = what + " '" + file + "'";
+        try (InputStream in = file.equals("-") ? System.in : Files.newInputStream(Path.of(file))) {
+            byte[] bytes = in.readNBytes(Definition.MAX_PAYLOAD_BYTES + 1);
+            if (bytes.length > Definition.MAX_PAYLOAD_BYTES) {
+                throw new IllegalArgumentException(subject + " is over the limit of 1 MiB");
+            }
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceFirst("^\uFEFF", "");
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException(subject + " is not UTF-8 text; save it as UTF-8", e);
+        } catch (NoSuchFileException e) {
+            throw new IllegalArgumentException(subject + " does not exist", e);
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    subject + " cannot be read: "
+                            + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()),
+                    e);
+        }
+    }
+}
