@@ -24,6 +24,6 @@ public record Settings(
     public record Retention(Duration age, long rows, int keep) {}
 
     public Duration heartbeat() {
-        return lease.getSeconds() >= 6 ? Duration.ofSeconds(1) : lease.dividedBy(6);
+        return lease.toSeconds() >= 6 ? Duration.ofSeconds(1) : lease.dividedBy(6);
     }
 }

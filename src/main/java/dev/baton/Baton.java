@@ -1,0 +1,92 @@
+package dev.baton;
+
+import dev.baton.admin.Admin;
+import dev.baton.node.threads.NodeThreads;
+import dev.baton.store.Database;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Baton inside an application: a node that runs tasks, or only a client that adds them.
+ *
+ * <pre>{@code
+ * try (Baton baton = Baton.builder(dataSource).handler("invoice", run -> bill(run.payload())).start()) {
+ *     baton.tasks().put(Task.cron("invoices", "invoice", "0 6 * * *"));
+ *     baton.awaitStop();
+ * }
+ * }</pre>
+ */
+public final class Baton implements AutoCloseable {
+    private final Tasks tasks;
+    private final Listeners listeners;
+    private final @Nullable NodeThreads threads;
+
+    Baton(Database database, Listeners listeners, @Nullable NodeThreads threads) {
+        this.listeners = listeners;
+        this.threads = threads;
+        this.tasks = new Tasks(new Admin(database), threads == null ? () -> {} : threads.node()::nudge);
+    }
+
+    /**
+     * Begins to set up a node or a client.
+     *
+     * @param dataSource leads to the schema with Baton's tables. A node keeps two of its connections until it is closed.
+     * @return a builder with every option at its default
+     */
+    public static BatonBuilder builder(DataSource dataSource) {
+        return new BatonBuilder(dataSource);
+    }
+
+    /** {@return the way to add, change and command tasks} */
+    public Tasks tasks() {
+        return tasks;
+    }
+
+    /**
+     * {@return the name under which this node has joined}
+     *
+     * @throws IllegalStateException for a client
+     */
+    public String nodeName() {
+        return threads().node().status().name();
+    }
+
+    /** {@return whether the node's threads are at work, whatever the state of the database; true for a client} */
+    public boolean isLive() {
+        return threads == null || threads.isLive();
+    }
+
+    /** {@return whether the node holds its lease, which takes the database, and is not stopping; true for a client} */
+    public boolean isReady() {
+        return threads == null || threads.node().status().ready();
+    }
+
+    /**
+     * Waits until the node has stopped.
+     *
+     * @throws BatonException if it had to give up, because another node took its name while it was cut off
+     * @throws IllegalStateException for a client
+     */
+    public void awaitStop() {
+        threads().awaitStop();
+    }
+
+    private NodeThreads threads() {
+        if (threads == null) {
+            throw new IllegalStateException("this is a client, with no node");
+        }
+        return threads;
+    }
+
+    /**
+     * Hands the node's tasks over and waits for its runs to finish, up to the {@linkplain BatonBuilder#stopTimeout stop
+     * timeout}; then stops them. The data source stays open.
+     */
+    @Override
+    public void close() {
+        if (threads != null) {
+            threads.close();
+        }
+        listeners.close();
+    }
+}

@@ -1,0 +1,296 @@
+package dev.baton;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.handlers.BuiltIns;
+import dev.baton.model.Election;
+import dev.baton.model.Names;
+import dev.baton.model.Words;
+import dev.baton.node.NodeConfig;
+import dev.baton.node.Sensors;
+import dev.baton.node.threads.JvmSensors;
+import dev.baton.node.threads.NodeThreads;
+import dev.baton.store.Database;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.DoubleSupplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets up a node or a client. Names of handlers, tags and nodes are 1 to 64 letters, digits or {@code _ . : / @ = + $ #
+ * -}, and their letter case does not count. A bad value is refused at once with an {@link IllegalArgumentException}.
+ */
+public final class BatonBuilder {
+    private final DataSource dataSource;
+    private final Map<String, Handler> handlers = new TreeMap<>(BuiltIns.alwaysOn());
+    private final Set<String> ownHandlers = new HashSet<>();
+    private final Map<String, Integer> limits = new TreeMap<>();
+    private final Set<String> tags = new TreeSet<>();
+    private final List<RunListener> listeners = new ArrayList<>();
+    private @Nullable String name;
+    private @Nullable Integer number;
+    private @Nullable Election election;
+    private double capacity = Runtime.getRuntime().availableProcessors();
+    private int threads = 32;
+    private boolean migrate = true;
+    private Duration stopTimeout = Duration.ofSeconds(25);
+    private Duration pressureInterval = Duration.ofSeconds(30);
+    private Sensors sensors = new JvmSensors();
+
+    BatonBuilder(DataSource dataSource) {
+        this.dataSource = requireNonNull(dataSource);
+    }
+
+    /**
+     * Names the node. By default it takes the host's name, with a number after it if another node has that.
+     *
+     * @param name unique among the nodes that are up
+     * @return this builder
+     */
+    public BatonBuilder name(String name) {
+        this.name = Names.checked("name", name);
+        return this;
+    }
+
+    /**
+     * Numbers the node. By default it keeps the number that its name had, or gets the lowest that is free.
+     *
+     * @param number from 0, and unique among the nodes that are up
+     * @return this builder
+     */
+    public BatonBuilder number(int number) {
+        check(number >= 0, "number: " + number + " must be 0 or more");
+        this.number = number;
+        return this;
+    }
+
+    /**
+     * Sets how much work the node takes compared with others. By default, its number of processors.
+     *
+     * @param capacity from 0.01 to 1,000,000
+     * @return this builder
+     */
+    public BatonBuilder capacity(double capacity) {
+        check(capacity >= 0.01 && capacity <= 1e6, "capacity: " + capacity + " must be from 0.01 to 1000000");
+        this.capacity = capacity;
+        return this;
+    }
+
+    /**
+     * Sets how many runs may go at once, not counting services. By default 32.
+     *
+     * @param threads from 1 to 10,000
+     * @return this builder
+     */
+    public BatonBuilder threads(int threads) {
+        check(threads >= 1 && threads <= 10_000, "threads: " + threads + " must be from 1 to 10000");
+        this.threads = threads;
+        return this;
+    }
+
+    /**
+     * Lets the node run tasks that ask for a tag. Its name is always one of its tags.
+     *
+     * @param tag one more tag
+     * @return this builder
+     */
+    public BatonBuilder tag(String tag) {
+        tags.add(Names.key(Names.checked("tag", tag)));
+        return this;
+    }
+
+    /**
+     * Turns on built-in handlers that let whoever can write a task act on this node.
+     *
+     * @param names any of {@code shell}, {@code http} and {@code sql}
+     * @return this builder
+     */
+    public BatonBuilder allow(String... names) {
+        BuiltIns.allowed(List.of(names)).forEach(handlers::putIfAbsent);
+        return this;
+    }
+
+    /**
+     * Adds a handler.
+     *
+     * @param name what tasks call it; it takes the place of a built-in handler of that name
+     * @param handler the code
+     * @return this builder
+     */
+    public BatonBuilder handler(String name, Handler handler) {
+        String key = Names.key(Names.checked("handler", name));
+        check(ownHandlers.add(key), "handler: there is one named '" + key + "' already");
+        handlers.put(key, requireNonNull(handler));
+        return this;
+    }
+
+    /**
+     * Adds a handler whose payload is JSON. A task whose payload does not fit the type becomes {@code invalid}.
+     *
+     * @param <T> the payload's type
+     * @param name what tasks call it
+     * @param type a record or bean
+     * @param handler the code
+     * @return this builder
+     */
+    public <T> BatonBuilder handler(String name, Class<T> type, JsonHandler<T> handler) {
+        return handler(name, handler.reading(type));
+    }
+
+    /**
+     * Limits how many runs of one handler go at once on this node.
+     *
+     * @param handler its name
+     * @param most 1 or more
+     * @return this builder
+     */
+    public BatonBuilder limit(String handler, int most) {
+        check(most >= 1, "limit: " + most + " must be 1 or more");
+        limits.put(Names.key(handler), most);
+        return this;
+    }
+
+    /**
+     * Sets the cluster's election if no other node is up. Otherwise the cluster's setting stands.
+     *
+     * @param election {@code score}, {@code mean-count} or {@code mean-rank}
+     * @return this builder
+     */
+    public BatonBuilder election(String election) {
+        this.election = Words.parse("election", election, Election.class);
+        return this;
+    }
+
+    /**
+     * Sets whether Baton creates and upgrades its tables at the start, as it does by default.
+     *
+     * @param migrate if false, tables that are not up to date are an error
+     * @return this builder
+     */
+    public BatonBuilder migrate(boolean migrate) {
+        this.migrate = migrate;
+        return this;
+    }
+
+    /**
+     * Sets how long runs may take to finish once the node is closing. By default 25 s.
+     *
+     * @param timeout from none to 30 days
+     * @return this builder
+     */
+    public BatonBuilder stopTimeout(Duration timeout) {
+        check(
+                !timeout.isNegative() && timeout.toDays() <= 30,
+                "stop timeout: " + timeout + " must be from 0 s to 30 days");
+        this.stopTimeout = timeout;
+        return this;
+    }
+
+    /**
+     * Sets the time between samples of pressure, of which the last ten count. By default 30 s.
+     *
+     * @param interval from 10 ms to a day
+     * @return this builder
+     */
+    public BatonBuilder pressureInterval(Duration interval) {
+        check(
+                interval.toDays() <= 1 && interval.toMillis() >= 10,
+                "pressure interval: " + interval + " must be from 10 ms to a day");
+        this.pressureInterval = interval;
+        return this;
+    }
+
+    /**
+     * Supplies the node's pressure, in place of CPU, memory and backlog.
+     *
+     * @param pressure gives a sample from 0, idle, to 1; over 0.9 for ten samples the node counts as unhealthy
+     * @return this builder
+     */
+    public BatonBuilder pressure(DoubleSupplier pressure) {
+        this.sensors = (window, backlog) -> window.add(pressure.getAsDouble());
+        return this;
+    }
+
+    /**
+     * Adds a listener for the outcomes of runs.
+     *
+     * @param listener one more listener
+     * @return this builder
+     */
+    public BatonBuilder listener(RunListener listener) {
+        listeners.add(requireNonNull(listener));
+        return this;
+    }
+
+    /**
+     * Starts a node, and returns once it has joined. After a crash under the same name, that takes the old lease's time.
+     *
+     * @return the node, to be closed
+     * @throws BatonException if the database cannot be used, or a live node has this name or number
+     */
+    public Baton start() {
+        limits.keySet()
+                .forEach(
+                        key -> check(handlers.containsKey(key), "limit: this node has no handler named '" + key + "'"));
+        NodeConfig config = new NodeConfig(
+                name == null ? hostName() : name,
+                name != null,
+                number,
+                capacity,
+                threads,
+                new TreeSet<>(tags),
+                new TreeMap<>(handlers),
+                new TreeMap<>(limits),
+                election,
+                stopTimeout,
+                pressureInterval);
+        Database database = open();
+        Listeners observer = new Listeners(listeners);
+        NodeThreads node = new NodeThreads(config, database, sensors, observer);
+        node.start();
+        return new Baton(database, observer, node);
+    }
+
+    /**
+     * Makes a client, which runs nothing, starts no thread and keeps no connection.
+     *
+     * @return the client
+     * @throws BatonException if the database cannot be used
+     */
+    public Baton client() {
+        return new Baton(open(), new Listeners(List.of()), null);
+    }
+
+    private Database open() {
+        Database database = new Database(dataSource);
+        if (migrate) {
+            database.migrate();
+        } else {
+            database.check();
+        }
+        return database;
+    }
+
+    private static String hostName() {
+        try {
+            return Words.cut(InetAddress.getLocalHost().getHostName(), 64);
+        } catch (UnknownHostException e) {
+            return "node";
+        }
+    }
+
+    private static void check(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}
