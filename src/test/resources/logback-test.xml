@@ -5,6 +5,8 @@
     </encoder>
   </appender>
   <logger name="dev.baton" level="${BATON_TEST_LOG:-WARN}"/>
+  <logger name="dev.baton.runs" level="${BATON_TEST_LOG:-ERROR}"/>
+  <logger name="dev.baton.events" level="${BATON_TEST_LOG:-ERROR}"/>
   <root level="ERROR">
     <appender-ref ref="console"/>
   </root>
