@@ -7,7 +7,10 @@ import dev.baton.admin.Catalog;
 import dev.baton.admin.Edits;
 import dev.baton.admin.NoSuchTaskException;
 import dev.baton.admin.TaskDetail;
+import dev.baton.handlers.BuiltIns;
 import dev.baton.model.CommandRow.Action;
+import dev.baton.model.Definition;
+import dev.baton.model.Names;
 import dev.baton.model.Words;
 import dev.baton.schedule.Instants;
 import dev.baton.store.Draft;
@@ -18,6 +21,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,6 +56,7 @@ final class TaskCommands {
         }
         Draft draft = name == null ? given : given.with(UserColumn.NAME, name);
         Edits.check(draft);
+        checkPayload(requireNonNull(draft.text(UserColumn.HANDLER)), draft.text(UserColumn.PAYLOAD));
         written("Added", TaskRef.of(session().admin().edits().add(draft)), output);
     }
 
@@ -76,7 +81,30 @@ final class TaskCommands {
             }
             changes = changes.with(column, null);
         }
+        boolean newHandler = changes.columns().contains(UserColumn.HANDLER);
+        boolean newPayload = changes.columns().contains(UserColumn.PAYLOAD);
+        if (newHandler || newPayload) {
+            Definition stored = session().admin().catalog().detail(task).definition();
+            checkPayload(
+                    requireNonNullElse(changes.text(UserColumn.HANDLER), stored.handler()),
+                    newPayload ? changes.text(UserColumn.PAYLOAD) : stored.payload());
+        }
         written("Changed", TaskRef.of(session().admin().edits().edit(task, changes)), output);
+    }
+
+    /** Not a shell command: that handler cannot be made on every machine, and only a node's shell can judge one. */
+    private static void checkPayload(String handler, @Nullable String payload) {
+        if (Set.of("sleep", "http", "sql").contains(Names.key(handler))) {
+            try {
+                BuiltIns.allowed(List.of(handler))
+                        .values()
+                        .forEach(builtIn -> builtIn.check(requireNonNullElse(payload, "")));
+            } catch (IllegalArgumentException e) {
+                throw String.valueOf(e.getMessage()).startsWith("payload")
+                        ? e
+                        : new IllegalArgumentException("payload: " + e.getMessage(), e);
+            }
+        }
     }
 
     private void written(String verb, TaskRef task, Output output) {
