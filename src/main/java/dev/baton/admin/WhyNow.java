@@ -201,9 +201,9 @@ final class WhyNow {
                         : " That node's load is " + Phrases.load(peer.load()) + " against a level of "
                                 + Phrases.load(cluster.level(pile.placement())) + "."));
         if (move != null) {
-            String from = move.fromNode() == null ? "" : " from " + move.fromNode();
-            lines.add("It came there" + from + " at " + Phrases.time(move.at(), now) + ", " + because(move.reason())
-                    + ": " + Phrases.stop(move.detail()));
+
+            lines.add("It came there at " + Phrases.time(move.at(), now) + ", " + because(move.reason())
+                    + ". The record: " + Phrases.stop(move.detail()));
         } else if (state.trail().movedAt() != null && state.mark().candidate() == null) {
             lines.add("It came there at " + Phrases.time(state.trail().movedAt(), now) + ", "
                     + because(state.mark().reason()) + ".");

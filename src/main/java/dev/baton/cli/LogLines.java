@@ -29,7 +29,7 @@ final class LogLines extends LayoutBase<ILoggingEvent> {
     }
 
     private static String text(ILoggingEvent event, String trace) {
-        String task = event.getMDCPropertyMap().get("task");
+        String task = context(event).get("task");
         String line = "%s %-5s %s%s"
                 .formatted(
                         TIME.format(event.getInstant()),
@@ -47,14 +47,19 @@ final class LogLines extends LayoutBase<ILoggingEvent> {
         fields.put("level", event.getLevel().toString());
         fields.put("logger", event.getLoggerName());
         fields.put("message", event.getFormattedMessage());
-        // As text, like the MDC's, so that a field has one type whichever way it came.
-        if (event.getKeyValuePairs() != null) {
-            event.getKeyValuePairs().forEach(pair -> fields.putIfAbsent(pair.key, String.valueOf(pair.value)));
-        }
-        event.getMDCPropertyMap().forEach(fields::putIfAbsent);
+        context(event).forEach(fields::putIfAbsent);
         if (!trace.isEmpty()) {
             fields.put("exception", trace);
         }
         return Terminal.safe(Json.write(fields));
+    }
+
+    /** Key-value pairs become text, like the MDC's, so that a field has one type whichever way it came. */
+    private static Map<String, String> context(ILoggingEvent event) {
+        Map<String, String> context = new LinkedHashMap<>(event.getMDCPropertyMap());
+        if (event.getKeyValuePairs() != null) {
+            event.getKeyValuePairs().forEach(pair -> context.put(pair.key, String.valueOf(pair.value)));
+        }
+        return context;
     }
 }
