@@ -1,0 +1,28 @@
+package dev.baton.sim;
+
+
+
+/** What a simulation can find broken. */
+enum Check {
+    /** Two runs of a task, or of a name, were going at once. */
+    NO_OVERLAP,
+    /** A run began on a node that did not hold its task. */
+    ONE_HOLDER,
+    /** A former holder's write went through. */
+    FENCED,
+    NOTHING_LOST,
+    EXACTLY_ONCE,
+    EFFECT_ONCE,
+    AT_MOST_ONCE,
+    /** A run that is no service was stopped without a cause. */
+    NEVER_CUT_SHORT,
+    NEVER_EARLY,
+    /** A run started on what a user had changed more than two seconds before. */
+    EDITS_APPLY,
+    /** A node was declared dead, or refused, with nothing wrong. */
+    STAYS_ALIVE,
+    RECOVERS,
+    SETTLES,
+    /** The code threw, or logged, something that it did not expect. */
+    NO_ERROR
+}

@@ -1,0 +1,36 @@
+package dev.baton.sim;
+
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** All the chance in a simulation, from one seed. */
+final class Dice {
+    final SplittableRandom random;
+
+    Dice(long seed) {
+        this.random = new SplittableRandom(seed);
+    }
+
+    boolean chance(double probability) {
+        return random.nextDouble() < probability;
+    }
+
+    /** Both ends included. */
+    int between(int least, int most) {
+        return random.nextInt(least, most + 1);
+    }
+
+    /** Nanoseconds, between two figures in milliseconds. */
+    long millis(long least, long most) {
+        return random.nextLong(least * Timeline.MILLI, most * Timeline.MILLI + 1);
+    }
+
+    @SafeVarargs
+    final <T> T oneOf(T... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,72 @@
+package dev.baton.sim;
+
+import dev.baton.model.Definition;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A row that a user inserted: what was asked for, how its handler behaves, and what that handler has done. */
+final class Job {
+    /** What kind of schedule it has. Edits keep to the kind. */
+    enum Kind { RECURRING, AFTER, SERVICE, ONE_OFF }
+
+    /**
+     * How its handler behaves until the calm.
+     *
+     * @param longest the most that a run takes, in milliseconds
+     */
+    record Habit(int longest, double failure, boolean transactional) {}
+
+    /**
+     * A committed definition. Its payload begins with its index, so that a handler can tell which it was given.
+     *
+     * @param timing the index of the first version in a row to have this schedule, and this pause
+     */
+    record Version(Definition definition, int timing, Instant committedAt) {}
+
+    final long id;
+    final Kind kind;
+    final Habit habit;
+    final List<Version> versions = new ArrayList<>();
+    final List<SimRun> runs = new ArrayList<>();
+    /** The instants that {@code run} has asked for, with the id of each command. */
+    final Map<Instant, Long> requests = new LinkedHashMap<>();
+    Instant deletedAt;
+    boolean cancelled;
+    boolean retried;
+
+    Job(long id, Kind kind, Habit habit) {
+        this.id = id;
+        this.kind = kind;
+        this.habit = habit;
+    }
+
+    void define(Definition d, Instant now) {
+        boolean same = !versions.isEmpty() && Objects.equals(d.schedule(), definition().schedule()) && d.paused() == definition().paused();
+        versions.add(new Version(d, same ? last().timing() : versions.size(), now));
+    }
+
+    Version last() {
+        return versions.get(versions.size() - 1);
+    }
+
+    Definition definition() {
+        return last().definition();
+    }
+
+    boolean atMostOnce() {
+        return definition().delivery().equals("at_most_once");
+    }
+
+    boolean invalid() {
+        return Workload.NONSENSE.equals(definition().schedule());
+    }
+
+    @Override
+    public String toString() {
+        return "#" + id;
+    }
+}

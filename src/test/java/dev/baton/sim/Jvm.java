@@ -1,0 +1,178 @@
+package dev.baton.sim;
+
+import dev.baton.model.Event;
+import dev.baton.model.RunRow;
+import dev.baton.node.Environment;
+import dev.baton.node.Node;
+import dev.baton.node.Observer;
+import dev.baton.sim.memory.MemorySession;
+import dev.baton.store.Store;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** One process of a node: the real {@link Node}, with its threads played by events. */
+final class Jvm {
+    /** Unwinds a call of a process that is gone. The node's code catches no errors around a statement. */
+    static final class Killed extends Error {
+        private static final long serialVersionUID = 1;
+
+        Killed() {
+            super(null, null, false, false);
+        }
+    }
+
+    private static final long LEAST_PAUSE = 20_000;
+
+    /** One of the node's threads. It is never entered while it is inside a step. */
+    private final class Strand {
+        private final Node.Loop loop;
+        private long wakeAt = Long.MAX_VALUE;
+        private boolean stepping;
+        private boolean alarmed;
+
+        Strand(Node.Loop loop) {
+            this.loop = loop;
+        }
+
+        void wake(long nanos) {
+            long at = world.time.now() + Math.max(LEAST_PAUSE, nanos);
+            if (stepping) {
+                alarmed = true;
+            } else if (at < wakeAt) {
+                wakeAt = at;
+                after(at - world.time.now(), () -> {
+                    if (wakeAt == at) {
+                        step();
+                    }
+                });
+            }
+        }
+
+        private void step() {
+            wakeAt = Long.MAX_VALUE;
+            stepping = true;
+            alarmed = false;
+            long pause = node.step(loop);
+            stepping = false;
+            if (node.ended().isDone()) {
+                end();
+            } else {
+                wake(alarmed ? 0 : Math.min(pause, 3600 * Timeline.SECOND));
+            }
+        }
+    }
+
+    final Machine machine;
+    final Node node;
+    final List<SimRun> runs = new ArrayList<>();
+    boolean gone;
+    boolean stopping;
+    /** Whether it has met a fault that may cost it its lease or its results. */
+    boolean hurt;
+    long frozenUntil;
+    /** Calls of it that are waiting for the database. */
+    int blocked;
+    /** A fault that waits for one of its statements. */
+    Link.Trap trap;
+
+    private final World world;
+    private final Map<Node.Loop, Strand> strands = new EnumMap<>(Node.Loop.class);
+    private final List<MemorySession> sessions = new ArrayList<>();
+
+    Jvm(World world, Machine machine) {
+        this.world = world;
+        this.machine = machine;
+        long skew = world.dice.random.nextLong(-(1L << 60), 1L << 60);
+        long driftPerMillion = world.dice.between(-50, 50);
+        // A node asks for its heartbeat's session first.
+        Supplier<Store> connect = () -> session(sessions.isEmpty() ? Link.Use.HEARTBEAT : Link.Use.WORK);
+        this.node = new Node(machine.config, new Environment(
+                () -> skew + world.time.now() + world.time.now() * driftPerMillion / 1_000_000,
+                world.dice.random.split(),
+                connect,
+                execution -> new SimRun(world, this, execution),
+                (window, backlog) -> window.add(machine.pressure),
+                new Observer() {
+                    @Override
+                    public void run(RunRow run, boolean again) {
+                        world.log(machine.name, () -> "stored #" + run.taskId() + " for " + run.scheduledAt() + ": " + run.outcome()
+                                + (run.output() == null ? "" : ", " + run.output()));
+                    }
+
+                    @Override
+                    public void event(Event event) {}
+                },
+                loop -> strands.get(loop).wake(0)));
+        for (Node.Loop loop : Node.Loop.values()) {
+            strands.put(loop, new Strand(loop));
+            strands.get(loop).wake(0);
+        }
+    }
+
+    MemorySession session(Link.Use use) {
+        MemorySession session = world.db.session(machine.name, new Link(world, this, use));
+        sessions.add(session);
+        return session;
+    }
+
+    /** Has one of its threads do something, once it is not frozen and if it still lives. */
+    void after(long nanos, Runnable action) {
+        world.time.after(nanos, () -> {
+            if (gone) {
+                return;
+            }
+            if (frozen()) {
+                // Threads wake in any order.
+                after(frozenUntil - world.time.now() + world.dice.millis(0, 2), action);
+                return;
+            }
+            try {
+                action.run();
+            } catch (Killed e) {
+                gone = true;
+            } catch (RuntimeException e) {
+                world.fail(Check.NO_ERROR, Errors.describe(e));
+            }
+        });
+    }
+
+    boolean frozen() {
+        return world.time.now() < frozenUntil;
+    }
+
+    void freeze(String kind, long nanos) {
+        world.fault(machine.name, kind, nanos);
+        hurt = true;
+        frozenUntil = Math.max(frozenUntil, world.time.now() + nanos);
+    }
+
+    void stop() {
+        world.fault(machine.name, "graceful stop", 0);
+        stopping = true;
+        after(0, node::stop);
+    }
+
+    void crash(String kind) {
+        world.fault(machine.name, kind, 0);
+        hurt = true;
+        exit();
+    }
+
+    private void end() {
+        if (!stopping && !world.scenario.rough()) {
+            world.fail(Check.STAYS_ALIVE, machine.name + " gave up: " + node.ended().handle((done, why) -> why).join());
+        }
+        world.log(machine.name, () -> "exits");
+        exit();
+    }
+
+    private void exit() {
+        gone = true;
+        List.copyOf(runs).forEach(SimRun::kill);
+        sessions.forEach(MemorySession::reset);
+        machine.exited();
+    }
+}

@@ -1,0 +1,161 @@
+package dev.baton.sim;
+
+import dev.baton.model.Definition;
+import dev.baton.model.Event;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Keeps what users asked for and what handlers did, apart from Baton's own books, and judges each step as it happens. */
+final class Ledger {
+    /** Two seconds, and the most by which a node's reading of the clock lags. */
+    private static final Duration EDIT_DELAY = Duration.ofMillis(2050);
+
+    final Map<Long, Job> jobs = new LinkedHashMap<>();
+    /** When a standing task last changed hands or was marked. */
+    long movedAt;
+    /** When the cluster was first paused, and last resumed. */
+    long pausedAt = Long.MAX_VALUE;
+    long resumedAt;
+
+    private final World world;
+    private final Map<String, List<SimRun>> going = new HashMap<>();
+
+    Ledger(World world) {
+        this.world = world;
+    }
+
+    /** A standing task must not overlap with the one whose name it took. */
+    private List<SimRun> rivals(SimRun run) {
+        String key = run.job.kind == Job.Kind.ONE_OFF ? run.job.toString() : run.row.taskName() + " " + run.row.shard();
+        return going.computeIfAbsent(key, unused -> new ArrayList<>(2));
+    }
+
+    void began(SimRun run) {
+        world.count("runs");
+        world.log(run.row.node(), () -> "begins " + run);
+        for (SimRun other : rivals(run)) {
+            // A frozen JVM can outlive its lease, and its handler needs a moment to stop once it thaws.
+            long thawed = other.jvm.frozenUntil;
+            if (thawed <= other.beganAt || world.time.now() > thawed + (SimRun.STOP_MILLIS + 10) * Timeline.MILLI) {
+                world.fail(Check.NO_OVERLAP, run + " began while " + other + " was going");
+            }
+        }
+        rivals(run).add(run);
+        TaskRow row = world.db.task(run.job.id);
+        if (row != null && (row.state().lease().incarnation() != run.row.incarnation() || row.state().lease().epoch() != run.row.epoch())) {
+            world.fail(Check.ONE_HOLDER, run + " began under " + row.state().lease());
+        }
+        checkTime(run);
+        if (run.job.kind != Job.Kind.SERVICE) {
+            run.job.runs.stream().filter(run::repeats).forEach(earlier -> checkRepeat(earlier, run));
+        }
+        run.job.runs.add(run);
+    }
+
+    private void checkTime(SimRun run) {
+        Job job = run.job;
+        Definition given = job.versions.get(run.version).definition();
+        Instant now = world.time.instant();
+        boolean asked = run.requested() || (job.kind == Job.Kind.ONE_OFF && !job.requests.isEmpty());
+        if (run.row.scheduledAt().isAfter(now) || (!asked && given.runAt().isAfter(now))) {
+            world.fail(Check.NEVER_EARLY, run + " began at " + now);
+        }
+        Instant outdated = run.version + 1 < job.versions.size() ? job.versions.get(run.version + 1).committedAt() : job.deletedAt;
+        if (outdated != null && run.row.startedAt().isAfter(outdated.plus(EDIT_DELAY))) {
+            world.fail(Check.EDITS_APPLY, run + " started though its row was changed at " + outdated);
+        }
+        if (given.paused() && !asked) {
+            world.fail(Check.EDITS_APPLY, run + " started though it is paused");
+        }
+    }
+
+    private void checkRepeat(SimRun earlier, SimRun run) {
+        if (earlier.succeeded() && !earlier.jvm.hurt) {
+            world.fail(Check.EXACTLY_ONCE, run + " repeats " + earlier + ", which succeeded");
+        }
+        boolean failed = earlier.fate == SimRun.Fate.FAILED || earlier.timedOut;
+        if (run.job.atMostOnce() && !run.job.retried && !(failed && earlier.row.attempt() < run.row.attempt())) {
+            world.fail(Check.AT_MOST_ONCE, run + " repeats " + earlier + ", which was " + earlier.fate);
+        }
+    }
+
+    void returned(SimRun run) {
+        rivals(run).remove(run);
+    }
+
+    void signalled(SimRun run) {
+        Job job = run.job;
+        Integer timeout = job.definition().timeoutSeconds();
+        run.timedOut = timeout != null && !run.row.startedAt().plusSeconds(timeout).minusMillis(5).isAfter(world.time.instant());
+        world.log(run.row.node(), () -> "signals " + run);
+        boolean cause = run.timedOut || run.jvm.hurt || run.jvm.stopping || job.cancelled || job.deletedAt != null || run.committed;
+        if (job.kind != Job.Kind.SERVICE && !cause) {
+            world.fail(Check.NEVER_CUT_SHORT, run + " was asked to stop");
+        }
+    }
+
+    /** A handler's own database work has been committed. */
+    void committed(SimRun run) {
+        world.count("transactional effects");
+        for (SimRun other : run.job.runs) {
+            if (other.committed && other.repeats(run)) {
+                world.fail(Check.EFFECT_ONCE, run + " committed, and so had " + other);
+            } else if (other.row.epoch() > run.row.epoch()) {
+                world.fail(Check.FENCED, run + " committed after " + other + " had begun");
+            }
+        }
+        run.committed = true;
+    }
+
+    void written(String by, TaskRow before, TaskRow after) {
+        world.log(by, () -> after == null ? "deleted #" + before.id() : "wrote " + describe(after.state()));
+        if (before == null || after == null) {
+            return;
+        }
+        TaskState was = before.state();
+        TaskState is = after.state();
+        if (is.progress().runCount() != was.progress().runCount() && !by.equals(was.lease().holder())) {
+            world.fail(Check.FENCED, by + " stored a result in #" + was.id() + " under " + was.lease());
+        }
+        if (is.review().pile() != null && (is.lease().incarnation() != was.lease().incarnation()
+                || !Objects.equals(is.mark().candidate(), was.mark().candidate()))) {
+            movedAt = world.time.now();
+        }
+    }
+
+    void announced(Event event) {
+        world.log("event", () -> event.kind() + (event.taskId() == null ? " " : " #" + event.taskId() + " ") + event.detail());
+        if (event.kind() == Event.Kind.MOVE) {
+            world.count("moves");
+        } else if (event.kind() == Event.Kind.DEATH) {
+            world.count("nodes declared dead");
+            if (!world.scenario.rough() && world.machines.stream()
+                    .anyMatch(machine -> machine.name.equals(event.node()) && machine.jvm != null && machine.jvm.node.joined().isDone())) {
+                world.fail(Check.STAYS_ALIVE, event.detail());
+            }
+        }
+    }
+
+    static String describe(TaskState task) {
+        return "#" + task.id() + " " + task.review().state() + (task.review().edited() ? " edited" : "")
+                + part("weight", task.review().pile() == null ? null : task.review().pile().weight())
+                + part("holder", task.lease().holder()) + part("epoch", task.lease().epoch())
+                + part("lease", task.lease().expiresAt()) + part("candidate", task.mark().candidate())
+                + part("reason", task.mark().reason()) + part("next", task.progress().nextRunAt())
+                + part("repeats", task.progress().retryOf()) + part("results", task.progress().runCount())
+                + part("running", task.activity().runningSince()) + part("request", task.activity().runRequest())
+                + part("lapse", task.trail().lapse());
+    }
+
+    private static String part(String name, Object value) {
+        return value == null ? "" : " " + name + "=" + value;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.baton.sim;
+
+import dev.baton.sim.memory.SqlFailure;
+import dev.baton.sim.memory.Wire;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** A session's way to the database. Each statement takes time, during which the rest of the world goes on. */
+final class Link implements Wire {
+    /** Whose session it is. */
+    enum Use { HEARTBEAT, WORK, HANDLER }
+
+    /** What a trap does. A stall holds up one thread, and a freeze all. */
+    enum Blow { CRASH, FREEZE, STALL, CUT }
+
+    /** A fault that springs at a statement, so that it can hit the middle of a transaction. */
+    record Trap(Blow blow, Use use, long nanos) {}
+
+    private final World world;
+    private final Timeline time;
+    private final Dice dice;
+    private final Jvm jvm;
+    private final Use use;
+    /** Whether the last failure left the server unaware that the client had given up. */
+    private boolean unnoticed;
+
+    Link(World world, Jvm jvm, Use use) {
+        this.world = world;
+        this.time = world.time;
+        this.dice = world.dice;
+        this.jvm = jvm;
+        this.use = use;
+    }
+
+    @Override
+    public <T> T send(Request request, Supplier<T> server) {
+        unnoticed = false;
+        travel(request, "before");
+        if (request.writes() && time.now() < world.readOnlyUntil) {
+            jvm.hurt = true;
+            throw SqlFailure.readOnly();
+        }
+        boolean flaky = !world.calm && (use != Use.HEARTBEAT || world.scenario.rough()) && dice.chance(world.scenario.flaky());
+        if (flaky) {
+            throw mishap(request, server);
+        }
+        T reply = server.get();
+        travel(request, "after");
+        return reply;
+    }
+
+    private SqlFailure mishap(Request request, Supplier<?> server) {
+        jvm.hurt |= use == Use.HEARTBEAT;
+        int kind = dice.between(0, 3);
+        note(request, "at");
+        if (kind == 0) {
+            world.fault(jvm.machine.name, "failed statement", 0);
+            return request.writes() && !request.commits() && dice.chance(0.5) ? SqlFailure.lockWait() : SqlFailure.disconnected();
+        }
+        if (kind == 1 && request.commits() && request.writes() && world.scenario.rough()) {
+            long delay = dice.millis(1, 1500);
+            world.fault(jvm.machine.name, "write that lands after its client gave up", delay);
+            unnoticed = true;
+            time.after(delay, () -> deliverLate(server));
+        } else {
+            world.fault(jvm.machine.name, "lost reply", 0);
+            server.get();
+        }
+        return SqlFailure.disconnected();
+    }
+
+    private void deliverLate(Supplier<?> server) {
+        try {
+            server.get();
+        } catch (SqlFailure | Jvm.Killed e) {
+            world.log(jvm.machine.name, () -> "the late write is refused");
+        }
+    }
+
+    private void travel(Request request, String leg) {
+        if (jvm.gone) {
+            throw new Jvm.Killed();
+        }
+        Trap trap = jvm.trap;
+        if (trap != null && !world.calm && trap.use() == use && trap.nanos() <= time.room() && jvm.blocked == 0
+                && dice.chance(request.writes() ? 0.25 : 0.05)) {
+            jvm.trap = null;
+            note(request, leg);
+            spring(trap);
+        }
+        if (!world.calm && dice.chance(world.scenario.slow() / 2) && time.room() > 10 * Timeline.MILLI) {
+            long nanos = Math.min(time.room(), dice.millis(5, dice.oneOf(50, 300)));
+            note(request, leg);
+            world.fault(jvm.machine.name, "slow statement", nanos);
+            block(nanos);
+        } else {
+            block(dice.random.nextLong(10_000, 500_000));
+        }
+        if (unreachable()) {
+            jvm.hurt = true;
+            // Refused at once, or lost without a word until the client tires of waiting.
+            boolean hangs = request.patience().toNanos() <= time.room() && dice.chance(0.2);
+            block(hangs ? request.patience().toNanos() : Timeline.MILLI);
+            unnoticed = true;
+            throw SqlFailure.disconnected();
+        }
+    }
+
+    private void spring(Trap trap) {
+        jvm.hurt = true;
+        switch (trap.blow()) {
+            case CRASH -> {
+                // A machine that loses power closes no connection.
+                unnoticed = dice.chance(0.3);
+                jvm.crash("crash at a statement");
+            }
+            case FREEZE -> jvm.freeze("freeze at a statement", trap.nanos());
+            case STALL -> world.fault(jvm.machine.name, "stalled thread", trap.nanos());
+            case CUT -> {
+                world.fault(jvm.machine.name, "cut off at a statement", trap.nanos());
+                jvm.machine.cutUntil = time.now() + trap.nanos();
+            }
+        }
+        block(trap.blow() == Blow.FREEZE || trap.blow() == Blow.STALL ? trap.nanos() : 0);
+    }
+
+    private void note(Request request, String leg) {
+        world.log(jvm.machine.name, () -> use + " " + leg + " '" + request.what() + "':");
+    }
+
+    private boolean unreachable() {
+        return time.now() < world.outageUntil || time.now() < jvm.machine.cutUntil;
+    }
+
+    private void block(long nanos) {
+        jvm.blocked++;
+        time.block(nanos);
+        jvm.blocked--;
+        if (jvm.gone) {
+            throw new Jvm.Killed();
+        }
+    }
+
+    @Override
+    public boolean pause(Duration wait) {
+        if (time.room() <= 0 || unnoticed) {
+            return false;
+        }
+        block(wait.toNanos());
+        return true;
+    }
+
+    @Override
+    public boolean hangUp() {
+        return !unnoticed && !unreachable();
+    }
+}

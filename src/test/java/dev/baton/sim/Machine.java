@@ -1,0 +1,56 @@
+package dev.baton.sim;
+
+import dev.baton.Handler;
+import dev.baton.node.NodeConfig;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+
+/** A host that runs one node at a time, always under the same name. */
+final class Machine {
+    static final String COMMON = "common";
+    /** A handler that only some machines have. */
+    static final String RARE = "rare";
+    static final String TAG = "blue";
+
+    final String name;
+    final NodeConfig config;
+    final double pressure;
+    /** Null while none runs. */
+    Jvm jvm;
+    long cutUntil;
+    private final World world;
+
+    /** The first machine can run everything. */
+    Machine(World world, int number) {
+        Dice dice = world.dice;
+        this.world = world;
+        this.name = "n" + number;
+        this.pressure = dice.oneOf(0.1, 0.3, 0.3, 0.6, 0.95);
+        // The simulator's runner plays the handlers' part.
+        Handler unused = run -> {
+            throw new UnsupportedOperationException();
+        };
+        Map<String, Handler> handlers = number == 1 || dice.chance(0.6) ? Map.of(COMMON, unused, RARE, unused) : Map.of(COMMON, unused);
+        this.config = new NodeConfig(name, true, dice.chance(0.2) ? 1000 + number : null, dice.oneOf(1, 2, 2, 2, 4), dice.oneOf(2, 4, 8, 16),
+                number == 1 || dice.chance(0.4) ? Set.of(TAG) : Set.of(), handlers, dice.chance(0.2) ? Map.of(RARE, 12) : Map.of(), null,
+                Duration.ofSeconds(dice.oneOf(2, 5, 25)), Duration.ofMillis(world.scenario.warm() ? 400 : 30_000));
+    }
+
+    void start() {
+        if (jvm == null) {
+            world.log(name, () -> "starts");
+            jvm = new Jvm(world, this);
+        }
+    }
+
+    /** Its supervisor starts it again, sooner or later. The calm starts enough of those that are left. */
+    void exited() {
+        jvm = null;
+        if (world.calm) {
+            world.time.after(Timeline.SECOND, this::start);
+        } else if (world.dice.chance(0.8)) {
+            world.time.after(world.dice.millis(0, world.dice.oneOf(500, 8000)), this::start);
+        }
+    }
+}

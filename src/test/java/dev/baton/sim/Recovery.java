@@ -1,0 +1,183 @@
+package dev.baton.sim;
+
+import dev.baton.balance.Cluster;
+import dev.baton.balance.Peer;
+import dev.baton.model.Definition;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Outcome;
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import dev.baton.model.Review;
+import dev.baton.model.RunRow;
+import dev.baton.model.Survey;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
+import dev.baton.node.View;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Says what is still amiss in the calm. */
+final class Recovery {
+    /** A shrinking cluster divides the margin by a factor that is never below this. */
+    private static final double LEAST_SIZE_FACTOR = 0.7;
+    /** The most that the rule asks a move to gain. */
+    private static final double GAIN = 0.1;
+
+    private final World world;
+    private final long calmSince;
+    private final Survey survey;
+    private final View view;
+
+    Recovery(World world, long calmSince) {
+        this.world = world;
+        this.calmSince = calmSince;
+        this.survey = world.db.survey();
+        this.view = View.of(survey);
+    }
+
+    /** Null if all is well. */
+    World.Violation complaint() {
+        String amiss = Stream.<Supplier<String>>of(this::nodes, this::tasks, this::holdings, this::history)
+                .map(Supplier::get).filter(Objects::nonNull).findFirst().orElse(null);
+        if (amiss != null) {
+            return new World.Violation(Check.RECOVERS, amiss);
+        }
+        String uneven = balance();
+        return uneven == null ? null : new World.Violation(Check.SETTLES, uneven);
+    }
+
+    private String nodes() {
+        List<Machine> running = world.machines.stream().filter(machine -> machine.jvm != null).toList();
+        for (Machine machine : running) {
+            if (view.node(machine.name) == null || !machine.jvm.node.status().ready()) {
+                return machine.name + " is not ready";
+            }
+        }
+        if (survey.nodes().size() != running.size()) {
+            return "a node that is gone still counts as up";
+        }
+        List<Long> flagged = survey.nodes().stream().filter(NodeRow::coordinator).map(NodeRow::incarnation).toList();
+        if (!flagged.equals(List.of(survey.cluster().office().incarnation()))) {
+            return "the coordinators are " + flagged + " under " + survey.cluster().office();
+        }
+        return survey.work().commands() ? "a command has not finished" : null;
+    }
+
+    private String tasks() {
+        for (TaskRow row : world.db.tasks()) {
+            String amiss = task(row, world.ledger.jobs.get(row.id()));
+            if (amiss != null) {
+                return amiss + ": " + Ledger.describe(row.state());
+            }
+        }
+        return null;
+    }
+
+    private String task(TaskRow row, Job job) {
+        TaskState state = row.state();
+        Definition d = row.definition();
+        List<Peer> takers = view.cluster().takers(new Placement(d.handler(), d.tag(), d.pin()));
+        if (takers.isEmpty()) {
+            return null;
+        }
+        if (state.review().edited() || job.invalid() != (state.review().state() == Review.State.INVALID)) {
+            return "not reviewed";
+        }
+        if (!state.review().active()) {
+            return state.review().error() == null || state.lease().holder() != null ? "out of service, but held or with no reason" : null;
+        }
+        if (state.activity().runRequest() != null) {
+            return "a request is waiting";
+        }
+        if (job.kind == Job.Kind.ONE_OFF) {
+            return d.paused() || d.runAt().isAfter(survey.now().plusSeconds(60)) ? null : "not done";
+        }
+        NodeRow holder = view.node(state.lease().incarnation());
+        if (holder == null || !state.lease().expiresAt().isAfter(survey.now())) {
+            return "not held";
+        }
+        Peer peer = view.cluster().peer(holder.key());
+        boolean pinned = takers.get(0).name().equals(d.pin());
+        if (!peer.inService() || !peer.canRun(state.review().pile().placement()) || (pinned && !peer.name().equals(d.pin()))) {
+            return "held by the wrong node";
+        }
+        return running(job) == !d.paused() ? null : d.paused() ? "running in a pause" : "not running";
+    }
+
+    private boolean running(Job job) {
+        if (job.runs.isEmpty()) {
+            return false;
+        }
+        SimRun last = job.runs.get(job.runs.size() - 1);
+        if (job.kind == Job.Kind.SERVICE) {
+            return last.fate == SimRun.Fate.GOING && last.version >= job.last().timing();
+        }
+        // The longest that any schedule here waits, and a little for a handover.
+        return last.beganAt > calmSince && last.version == job.versions.size() - 1 && !last.requested()
+                && last.row.scheduledAt().isAfter(survey.now().minusMillis(4000));
+    }
+
+    private String holdings() {
+        Map<Long, Map<Pile, Long>> counted = new HashMap<>();
+        for (TaskRow row : world.db.tasks()) {
+            if (row.state().review().pile() != null) {
+                counted.computeIfAbsent(row.state().lease().incarnation(), key -> new HashMap<>()).merge(row.state().review().pile(), 1L, Long::sum);
+            }
+        }
+        for (NodeRow node : survey.nodes()) {
+            if (!survey.holdings().get(node.incarnation()).equals(counted.getOrDefault(node.incarnation(), Map.of()))) {
+                return node.name() + " has published holdings that are not what it holds";
+            }
+        }
+        return null;
+    }
+
+    private String history() {
+        Instant recent = survey.now().minusSeconds(1);
+        for (RunRow run : world.db.runs(run -> run.outcome() == Outcome.RUNNING && run.startedAt().isBefore(recent))) {
+            if (world.ledger.jobs.get(run.taskId()).runs.stream()
+                    .noneMatch(real -> real.fate == SimRun.Fate.GOING && real.row.startedAt().equals(run.startedAt()))) {
+                return "a run that is over stands as running: " + run;
+            }
+        }
+        return null;
+    }
+
+    /** Looks for a single move that would help beyond the margin. */
+    private String balance() {
+        if (!survey.marks().isEmpty()) {
+            return "marks are open: " + survey.marks();
+        }
+        if (!survey.nodes().stream().allMatch(view::settled)) {
+            return null;
+        }
+        Cluster cluster = view.cluster();
+        for (TaskRow row : world.db.tasks()) {
+            Pile pile = row.state().review().pile();
+            if (pile == null || row.state().lease().holder() == null || waits(row.state())) {
+                continue;
+            }
+            double load = cluster.peer(row.state().lease().holder()).load();
+            double margin = view.settings().margin() / LEAST_SIZE_FACTOR * cluster.level(pile.placement());
+            for (Peer peer : cluster.takers(pile.placement())) {
+                double after = (peer.weight() + pile.weight()) / peer.effectiveCapacity();
+                if (peer.load() + margin < load * 0.999 && after < load * (0.999 - GAIN)) {
+                    return peer.name() + " at load " + peer.load() + " should take, from load " + load + ", " + Ledger.describe(row.state());
+                }
+            }
+        }
+        return null;
+    }
+
+    private boolean waits(TaskState task) {
+        Trail trail = task.trail();
+        return trail.noReturnUntil() != null && (trail.noReturnUntil().isAfter(survey.now())
+                || (task.review().service() && trail.movedAt().plus(view.settings().serviceStay()).isAfter(survey.now())));
+    }
+}

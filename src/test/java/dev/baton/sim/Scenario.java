@@ -1,0 +1,43 @@
+package dev.baton.sim;
+
+import dev.baton.model.Election;
+import dev.baton.model.Settings;
+import dev.baton.sim.memory.MemoryDatabase;
+import java.time.Duration;
+
+/**
+ * The outline of one simulation.
+ *
+ * @param rough whether nodes crash, freeze and lose the database; without that, each instant must run exactly once
+ * @param storm how long the faults go on, in nanoseconds
+ * @param slow the chance that a statement is slow
+ * @param flaky the chance that a statement fails or its reply is lost
+ */
+record Scenario(int nodes, int tasks, boolean rough, long storm, double slow, double flaky, boolean warm, Settings settings) {
+    /** With 0 nodes, the dice choose how many. */
+    static Scenario draw(Dice dice, int nodes) {
+        boolean large = dice.chance(0.02);
+        boolean rough = dice.chance(0.7) || nodes > 0;
+        int size = nodes > 0 ? nodes : large ? dice.between(5, 9) : dice.between(2, 5);
+        int tasks = nodes > 0 ? 5 * nodes : large ? dice.between(20, 50) : dice.between(5, 15);
+        Settings settings = new Settings(
+                false,
+                dice.oneOf(Election.values()),
+                seconds(dice.oneOf(3, 3, 3, 4, 6)),
+                seconds(rough ? dice.oneOf(10, 20, 600) : dice.oneOf(30, 600)),
+                seconds(dice.between(2, 3)),
+                dice.oneOf(0.01, 0.1, 0.1, 0.3),
+                seconds(dice.oneOf(0, 0, 1, 1, large ? 5 : 1)),
+                seconds(dice.oneOf(0, 2, 600)),
+                seconds(dice.oneOf(0, 2, 60)),
+                seconds(dice.oneOf(4, 600)),
+                seconds(dice.oneOf(2, 60)),
+                MemoryDatabase.DEFAULTS.retention());
+        return new Scenario(size, tasks, rough, large || nodes > 0 ? dice.millis(40_000, 60_000) : dice.millis(14_000, 24_000),
+                dice.oneOf(0.0, 0.01, 0.03, 0.1), dice.oneOf(0.0, 0.003, 0.01, 0.04), dice.chance(0.3), settings);
+    }
+
+    private static Duration seconds(int count) {
+        return Duration.ofSeconds(count);
+    }
+}

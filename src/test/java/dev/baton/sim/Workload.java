@@ -1,0 +1,116 @@
+package dev.baton.sim;
+
+import dev.baton.model.Definition;
+import dev.baton.sim.memory.Draft;
+import dev.baton.sim.memory.MemoryUser;
+import dev.baton.store.TaskTable;
+
+/** Makes up tasks, and edits to them. */
+final class Workload {
+    static final String NONSENSE = "every now and then";
+
+    private final World world;
+    private final Dice dice;
+    private int names;
+
+    Workload(World world) {
+        this.world = world;
+        this.dice = world.dice;
+    }
+
+    void insert(MemoryUser user) {
+        insert(user, dice.oneOf(Job.Kind.RECURRING, Job.Kind.RECURRING, Job.Kind.RECURRING, Job.Kind.AFTER, Job.Kind.SERVICE, Job.Kind.ONE_OFF));
+    }
+
+    void insert(MemoryUser user, Job.Kind kind) {
+        Draft draft = draft(kind, kind == Job.Kind.ONE_OFF && dice.chance(0.4) ? null : "t" + ++names);
+        draft.shards = kind != Job.Kind.ONE_OFF && dice.chance(0.08) ? dice.between(2, 3) : 1;
+        for (draft.shard = 0; draft.shard < draft.shards; draft.shard++) {
+            insert(user, kind, draft);
+        }
+    }
+
+    /** A new row under the name of one that is deleted. */
+    void succeed(MemoryUser user, Job old) {
+        Draft draft = draft(old.kind, old.definition().name());
+        draft.shard = old.definition().shard();
+        draft.shards = old.definition().shards();
+        insert(user, old.kind, draft);
+    }
+
+    private void insert(MemoryUser user, Job.Kind kind, Draft draft) {
+        Job.Habit habit = new Job.Habit(dice.oneOf(1, 30, 100, 100, 600, 1500, 5000), dice.oneOf(0.0, 0.0, 0.0, 0.3),
+                kind != Job.Kind.SERVICE && dice.chance(0.3));
+        Job job = new Job(user.insert(draft), kind, habit);
+        Definition definition = draft.stamped(null);
+        user.transaction().onCommit(() -> {
+            world.log("user", () -> "inserts " + job + " " + habit + " " + describe(definition));
+            job.define(definition, world.time.instant());
+            world.ledger.jobs.put(job.id, job);
+        });
+    }
+
+    private Draft draft(Job.Kind kind, String name) {
+        Draft draft = new Draft(name, dice.chance(0.15) ? Machine.RARE : Machine.COMMON, schedule(kind));
+        draft.payload = payload(0);
+        draft.runAt = Timeline.instant(world.time.now() + (dice.chance(0.25) ? dice.millis(0, 4000) : 0));
+        if (kind == Job.Kind.ONE_OFF && dice.chance(0.05)) {
+            draft.runAt = draft.runAt.plusSeconds(3600);
+        }
+        draft.misfire = dice.oneOf("once", "all", "all", "skip");
+        draft.delivery = dice.chance(0.2) ? "at_most_once" : "at_least_once";
+        draft.maxAttempts = dice.oneOf(null, null, 1, 2, 3);
+        draft.graceSeconds = dice.oneOf(null, null, null, 0, 2, 5);
+        draft.timeoutSeconds = kind != Job.Kind.SERVICE && dice.chance(0.12) ? dice.between(1, 2) : null;
+        draft.priority = dice.oneOf(0, 0, 0, 5, -5);
+        draft.weight = weight();
+        draft.tag = dice.chance(0.15) ? tag() : null;
+        draft.pin = dice.chance(0.12) ? dice.pick(world.machines).name : null;
+        return draft;
+    }
+
+    private String schedule(Job.Kind kind) {
+        return switch (kind) {
+            case RECURRING -> dice.oneOf("@every 1s", "@every 1s", "@every 2s", "@every 3s", "* * * * * *", "*/2 * * * * *");
+            case AFTER -> dice.oneOf("@after 1s", "@after 2s");
+            case SERVICE -> "@always";
+            case ONE_OFF -> null;
+        };
+    }
+
+    private String payload(int version) {
+        return dice.chance(0.05) ? version + " ".repeat(TaskTable.INLINE_PAYLOAD_BYTES) : Integer.toString(version);
+    }
+
+    private Integer weight() {
+        return dice.oneOf(null, null, 1, 1, 1, 10, 10, 30, 400);
+    }
+
+    private String tag() {
+        return dice.oneOf(Machine.TAG, Machine.TAG, Machine.TAG, "nowhere", "n1");
+    }
+
+    void edit(MemoryUser user, Job job) {
+        Draft draft = new Draft(job.definition());
+        draft.payload = payload(job.versions.size());
+        switch (job.invalid() ? 0 : draft.paused && dice.chance(0.7) ? 1 : dice.between(0, 7)) {
+            case 0 -> draft.schedule = schedule(job.kind);
+            case 1 -> draft.paused = !draft.paused;
+            case 2 -> draft.weight = weight();
+            case 3 -> draft.tag = dice.chance(0.5) ? tag() : null;
+            case 4 -> draft.pin = dice.chance(0.7) ? dice.pick(world.machines).name : null;
+            case 5 -> draft.schedule = dice.chance(0.5) ? NONSENSE : draft.schedule;
+            case 6 -> draft.handler = dice.oneOf(Machine.COMMON, Machine.RARE);
+            default -> draft.priority++;
+        }
+        user.edit(job.id, draft);
+        user.transaction().onCommit(() -> {
+            world.log("user", () -> "edits " + job + " " + describe(draft.stamped(null)));
+            job.define(draft.stamped(null), world.time.instant());
+        });
+    }
+
+    private static String describe(Definition d) {
+        return d.toString().replaceAll("\\w+=(null|false)(, )?|  +", "");
+    }
+}

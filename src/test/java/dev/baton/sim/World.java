@@ -1,0 +1,60 @@
+package dev.baton.sim;
+
+import dev.baton.sim.memory.MemoryDatabase;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** What the parts of one simulation share. */
+final class World {
+    /** A broken promise. */
+    record Violation(Check check, String detail) {}
+
+    final Timeline time = new Timeline();
+    final MemoryDatabase db = new MemoryDatabase(time::instant);
+    final Dice dice;
+    final Scenario scenario;
+    final Ledger ledger = new Ledger(this);
+    final List<Machine> machines = new ArrayList<>();
+    final Map<String, Long> totals = new TreeMap<>();
+    final List<String> trace = new ArrayList<>();
+
+    boolean calm;
+    long outageUntil;
+    long readOnlyUntil;
+    Violation violation;
+    private final boolean tracing;
+
+    World(long seed, int nodes, boolean tracing) {
+        this.dice = new Dice(seed);
+        this.scenario = Scenario.draw(dice, nodes);
+        this.tracing = tracing;
+    }
+
+    void count(String what) {
+        totals.merge(what, 1L, Long::sum);
+    }
+
+    void log(String who, Supplier<String> what) {
+        if (tracing && violation == null) {
+            trace.add(String.format(Locale.ROOT, "%10.6f %-5s %s", time.now() / 1e9, who, what.get()).replace("2030-01-01T00:", ""));
+        }
+    }
+
+    void fault(String who, String kind, long nanos) {
+        count("fault: " + kind);
+        log(who, () -> "FAULT " + kind + (nanos == 0 ? "" : " for " + nanos / Timeline.MILLI + " ms"));
+    }
+
+    /** The first violation ends the simulation. */
+    void fail(Check check, String detail) {
+        if (violation == null) {
+            log("", () -> "VIOLATION " + check + ": " + detail);
+            violation = new Violation(check, detail);
+            time.halt();
+        }
+    }
+}

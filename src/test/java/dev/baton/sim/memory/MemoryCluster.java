@@ -1,0 +1,107 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.ClusterRow;
+import dev.baton.model.Election;
+import dev.baton.model.Mark;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.Reason;
+import dev.baton.model.Settings;
+import dev.baton.model.Survey;
+import dev.baton.sim.memory.StoredTask.Lane;
+import dev.baton.store.ClusterTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNullElse;
+
+/** {@code baton_cluster} in memory, and the survey. */
+final class MemoryCluster implements ClusterTable {
+    private record MarkKey(long holder, String candidate, Pile pile, Reason reason) {}
+
+    private final MemorySession session;
+    private final Table<Integer, ClusterRow> cluster;
+
+    MemoryCluster(MemorySession session) {
+        this.session = session;
+        this.cluster = session.db.cluster;
+    }
+
+    @Override
+    public Survey survey(long incarnation) {
+        return session.read("survey", tx -> survey(session.db, tx, incarnation));
+    }
+
+    static Survey survey(MemoryDatabase db, Transaction tx, long incarnation) {
+        List<NodeRow> nodes = db.nodes.where(tx, NodeRow::up);
+        nodes.sort(Comparator.comparingInt(NodeRow::number));
+        Map<Long, Map<Pile, Long>> holdings = new HashMap<>();
+        for (NodeRow node : nodes) {
+            holdings.put(node.incarnation(), db.holdings.get(tx, node.name()).piles());
+        }
+        List<StoredTask> unusual = db.tasks.where(tx, task -> task.lane() != Lane.HELD);
+        return new Survey(db.now(), db.cluster.get(tx, 1), nodes, holdings, marks(unusual),
+                work(unusual, incarnation, !db.commands.where(tx, MemoryCommands::isOpen).isEmpty()));
+    }
+
+    private static List<Survey.OpenMarks> marks(List<StoredTask> tasks) {
+        Map<MarkKey, Survey.OpenMarks> marks = new LinkedHashMap<>();
+        for (StoredTask task : tasks) {
+            Mark mark = task.state().mark();
+            if ((task.lane() == Lane.MARKED || task.lane() == Lane.RESERVED) && mark.candidate() != null && task.pile() != null) {
+                MarkKey key = new MarkKey(task.incarnation(), mark.candidate(), task.pile(), requireNonNullElse(mark.reason(), Reason.COMMAND));
+                Survey.OpenMarks before = marks.get(key);
+                Instant at = requireNonNullElse(mark.at(), Instant.EPOCH);
+                marks.put(key, new Survey.OpenMarks(key.holder(), key.candidate(), key.pile(), key.reason(),
+                        before == null ? 1 : before.count() + 1,
+                        before == null || at.isAfter(before.latest()) ? at : before.latest()));
+            }
+        }
+        return new ArrayList<>(marks.values());
+    }
+
+    private static Survey.Work work(List<StoredTask> tasks, long incarnation, boolean commands) {
+        boolean unreviewed = false;
+        boolean ready = false;
+        boolean free = false;
+        boolean flagged = false;
+        Instant due = null;
+        Instant lapse = null;
+        for (StoredTask task : tasks) {
+            unreviewed |= task.lane() == Lane.UNREVIEWED;
+            ready |= task.lane() == Lane.READY;
+            free |= task.lane() == Lane.FREE;
+            flagged |= task.flaggedFor(incarnation);
+            due = task.lane() == Lane.WAITING && (due == null || task.dueBy(due)) ? task.time() : due;
+            lapse = task.lane() == Lane.RESERVED && (lapse == null || task.dueBy(lapse)) ? task.time() : lapse;
+        }
+        return new Survey.Work(unreviewed, ready, free, flagged, commands, due, lapse);
+    }
+
+    @Override
+    public ClusterRow lock() {
+        return session.write("lock the cluster", tx -> cluster.tryLock(tx, 1) ? cluster.get(tx, 1) : null);
+    }
+
+    @Override
+    public void save(ClusterRow row) {
+        session.execute("save the cluster", tx -> cluster.put(tx, 1,
+                new ClusterRow(cluster.lock(tx, 1).settings(), row.incarnations(), row.round(), row.office())));
+    }
+
+    @Override
+    public void setElection(Election election) {
+        session.execute("set the election", tx -> change(cluster, tx, s -> new Settings(s.paused(), election, s.lease(),
+                s.taskLease(), s.reservation(), s.margin(), s.settle(), s.noReturn(), s.serviceStay(), s.shed(), s.minTerm(), s.retention())));
+    }
+
+    static void change(Table<Integer, ClusterRow> cluster, Transaction tx, UnaryOperator<Settings> change) {
+        ClusterRow row = cluster.lock(tx, 1);
+        cluster.put(tx, 1, new ClusterRow(change.apply(row.settings()), row.incarnations(), row.round(), row.office()));
+    }
+}

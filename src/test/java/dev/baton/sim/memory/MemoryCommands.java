@@ -1,0 +1,48 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.CommandRow;
+import dev.baton.store.CommandTable;
+import java.time.Instant;
+import java.util.List;
+
+/** {@code baton_commands} in memory. */
+final class MemoryCommands implements CommandTable {
+    private final MemorySession session;
+    private final Table<Long, CommandRow> commands;
+
+    MemoryCommands(MemorySession session) {
+        this.session = session;
+        this.commands = session.db.commands;
+    }
+
+    static boolean isOpen(CommandRow command) {
+        return command.course().status() == CommandRow.Status.PENDING || command.course().status() == CommandRow.Status.RUNNING;
+    }
+
+    @Override
+    public List<CommandRow> open(int limit) {
+        return session.read("open commands", tx -> commands.where(tx, MemoryCommands::isOpen).stream().limit(limit).toList());
+    }
+
+    @Override
+    public CommandRow lock(long id) {
+        return session.write("lock a command", tx -> commands.tryLock(tx, id) ? commands.get(tx, id) : null);
+    }
+
+    @Override
+    public void save(long id, CommandRow.Course course) {
+        session.execute("save a command", tx -> {
+            CommandRow c = commands.lock(tx, id);
+            if (c != null) {
+                commands.put(tx, id, new CommandRow(id, c.action(), c.node(), c.amount(), c.task(), c.taskId(), c.instant(), course));
+            }
+        });
+    }
+
+    @Override
+    public void prune(Instant before, int limit) {
+        session.execute("prune commands", tx -> commands
+                .where(tx, command -> command.course().finishedAt() != null && command.course().finishedAt().isBefore(before))
+                .stream().limit(limit).forEach(command -> commands.put(tx, command.id(), null)));
+    }
+}

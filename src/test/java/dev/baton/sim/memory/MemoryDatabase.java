@@ -1,0 +1,117 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.ClusterRow;
+import dev.baton.model.CommandRow;
+import dev.baton.model.Election;
+import dev.baton.model.Event;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.RunRow;
+import dev.baton.model.Settings;
+import dev.baton.model.Survey;
+import dev.baton.model.TaskRow;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Baton's schema in memory, on a clock that is handed in. */
+public final class MemoryDatabase {
+    /** Hears of each committed write to a task. A row that is not there is null. */
+    public interface TaskListener {
+        void committed(String by, TaskRow before, TaskRow after);
+    }
+
+    record RunKey(long taskId, Instant startedAt, long epoch) {
+        static RunKey of(RunRow run) {
+            return new RunKey(run.taskId(), run.startedAt(), run.epoch());
+        }
+    }
+
+    record Numbered<T>(long id, T row) {}
+
+    record Holdings(long incarnation, Map<Pile, Long> piles) {}
+
+    public static final Settings DEFAULTS = new Settings(
+            false, Election.SCORE, Duration.ofSeconds(6), Duration.ofSeconds(600), Duration.ofSeconds(3), 0.1,
+            Duration.ofSeconds(5), Duration.ofSeconds(600), Duration.ofSeconds(60), Duration.ofSeconds(600),
+            Duration.ofSeconds(60), new Settings.Retention(Duration.ofDays(14), 5_000_000, 10));
+
+    final Table<Long, StoredTask> tasks = new Table<>();
+    /** The entries of the unique index on names, by task id. They have locks and no content. */
+    final Table<Long, Boolean> nameEntries = new Table<>();
+    final Table<RunKey, Numbered<RunRow>> runs = new Table<>();
+    final Table<Long, Numbered<Event>> events = new Table<>();
+    final Table<String, NodeRow> nodes = new Table<>();
+    final Table<String, Holdings> holdings = new Table<>();
+    final Table<Long, CommandRow> commands = new Table<>();
+    final Table<Integer, ClusterRow> cluster = new Table<>();
+    long lastTask;
+    long lastRun;
+    long lastEvent;
+    long lastCommand;
+    private final Supplier<Instant> clock;
+
+    public MemoryDatabase(Supplier<Instant> clock) {
+        this.clock = clock;
+        Transaction tx = begin("migration");
+        cluster.put(tx, 1, new ClusterRow(DEFAULTS, 0, 0, new ClusterRow.Office(0, 0, null, Set.of())));
+        tx.commit();
+    }
+
+    public Instant now() {
+        return clock.get();
+    }
+
+    Transaction begin(String by) {
+        return new Transaction(by, clock);
+    }
+
+    public MemorySession session(String by, Wire wire) {
+        return new MemorySession(this, by, wire);
+    }
+
+    /** A user with a transaction open. */
+    public MemoryUser user() {
+        return new MemoryUser(this, begin("user"));
+    }
+
+    public void onTask(TaskListener listener) {
+        tasks.listener = (by, before, after) ->
+                listener.committed(by, before == null ? null : before.row(), after == null ? null : after.row());
+    }
+
+    public void onEvent(Consumer<Event> listener) {
+        events.listener = (by, before, after) -> {
+            if (after != null) {
+                listener.accept(after.row());
+            }
+        };
+    }
+
+    /** Null if there is none. */
+    public TaskRow task(long id) {
+        StoredTask task = tasks.get(null, id);
+        return task == null ? null : task.row();
+    }
+
+    public List<TaskRow> tasks() {
+        return tasks.all(null).stream().map(StoredTask::row).toList();
+    }
+
+    public List<RunRow> runs(Predicate<RunRow> which) {
+        return runs.where(null, run -> which.test(run.row())).stream().map(Numbered::row).toList();
+    }
+
+    public CommandRow command(long id) {
+        return commands.get(null, id);
+    }
+
+    public Survey survey() {
+        return MemoryCluster.survey(this, null, 0);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.Vitals;
+import dev.baton.store.NodeTable;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** {@code baton_nodes} and {@code baton_holdings} in memory. */
+final class MemoryNodes implements NodeTable {
+    private final MemorySession session;
+    private final MemoryDatabase db;
+
+    MemoryNodes(MemorySession session) {
+        this.session = session;
+        this.db = session.db;
+    }
+
+    @Override
+    public List<NodeRow> all() {
+        return session.read("all nodes", tx -> db.nodes.all(tx).stream().sorted(Comparator.comparingInt(NodeRow::number)).toList());
+    }
+
+    @Override
+    public void join(NodeRow node, List<String> replaces) {
+        session.execute("join", tx -> {
+            replaces.forEach(name -> forget(tx, name));
+            db.holdings.put(tx, node.name(), new MemoryDatabase.Holdings(node.incarnation(), Map.of()));
+            db.nodes.put(tx, node.name(), node);
+        });
+    }
+
+    private void forget(Transaction tx, String name) {
+        db.holdings.lock(tx, name);
+        db.nodes.put(tx, name, null);
+        db.holdings.put(tx, name, null);
+    }
+
+    /** Changes the row of a life that is up, unless the change gives null. */
+    private boolean change(Transaction tx, String name, long incarnation, UnaryOperator<NodeRow> change) {
+        NodeRow node = db.nodes.lock(tx, name);
+        NodeRow after = node != null && node.incarnation() == incarnation && node.up() ? change.apply(node) : null;
+        if (after != null) {
+            db.nodes.put(tx, name, after);
+        }
+        return after != null;
+    }
+
+    private static NodeRow with(NodeRow n, NodeRow.State state, boolean coordinator, int shedPercent, Instant shedUntil) {
+        boolean up = state == NodeRow.State.LIVE || state == NodeRow.State.DRAINING;
+        Vitals v = n.vitals();
+        return new NodeRow(n.name(), n.number(), n.incarnation(), state, up && coordinator, n.profile(), n.joinedAt(),
+                n.flaps(), shedPercent, shedUntil, n.heartbeatAt(), n.beats(),
+                up ? v : new Vitals(v.lease(), 0, v.pressure(), v.healthy(), 0, v.syncedAt()));
+    }
+
+    private static NodeRow with(NodeRow node, NodeRow.State state) {
+        return with(node, state, node.coordinator(), node.shedPercent(), node.shedUntil());
+    }
+
+    private boolean during(Transaction tx, long term) {
+        return db.cluster.get(tx, 1).office().term() == term;
+    }
+
+    @Override
+    public boolean heartbeat(String name, long incarnation, Vitals vitals) {
+        return session.write("heartbeat", tx -> change(tx, name, incarnation, n -> new NodeRow(n.name(), n.number(),
+                n.incarnation(), n.state(), n.coordinator(), n.profile(), n.joinedAt(), n.flaps(), n.shedPercent(),
+                n.shedUntil(), db.now(), n.beats() + 1, vitals)));
+    }
+
+    @Override
+    public boolean declareDead(NodeRow seen) {
+        return session.write("declare dead", tx -> change(tx, seen.name(), seen.incarnation(),
+                node -> node.beats() == seen.beats() ? with(node, NodeRow.State.DEAD) : null));
+    }
+
+    @Override
+    public void setState(String name, long incarnation, NodeRow.State state) {
+        session.execute("set a state", tx -> change(tx, name, incarnation, node -> with(node, state)));
+    }
+
+    @Override
+    public boolean administer(long term, NodeRow node, NodeRow.State state, int shedPercent, Instant shedUntil) {
+        return session.write("administer", tx -> during(tx, term) && change(tx, node.name(), node.incarnation(),
+                now -> with(now, state, now.coordinator(), shedPercent, shedUntil)));
+    }
+
+    @Override
+    public void showCoordinator(long term, long incarnation) {
+        session.execute("show the coordinator", tx -> {
+            for (NodeRow n : db.nodes.where(tx, node -> node.up() && during(tx, term))) {
+                db.nodes.put(tx, n.name(), with(n, n.state(), n.incarnation() == incarnation, n.shedPercent(), n.shedUntil()));
+            }
+        });
+    }
+
+    @Override
+    public void saveHoldings(String name, long incarnation, Map<Pile, Long> holdings) {
+        Map<Pile, Long> piles = new LinkedHashMap<>(holdings);
+        session.execute("save holdings", tx -> {
+            MemoryDatabase.Holdings before = db.holdings.lock(tx, name);
+            if (before != null && before.incarnation() == incarnation) {
+                db.holdings.put(tx, name, new MemoryDatabase.Holdings(incarnation, piles));
+            }
+        });
+    }
+
+    @Override
+    public void prune(Instant before) {
+        session.execute("prune nodes", tx -> db.nodes.where(tx, node -> !node.up() && node.heartbeatAt().isBefore(before))
+                .forEach(node -> forget(tx, node.name())));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.Outcome;
+import dev.baton.model.RunRow;
+import dev.baton.model.Settings;
+import dev.baton.sim.memory.MemoryDatabase.Numbered;
+import dev.baton.sim.memory.MemoryDatabase.RunKey;
+import dev.baton.store.Pruned;
+import dev.baton.store.RunTable;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** {@code baton_runs} in memory. */
+final class MemoryRuns implements RunTable {
+    private final MemorySession session;
+    private final MemoryDatabase db;
+
+    MemoryRuns(MemorySession session) {
+        this.session = session;
+        this.db = session.db;
+    }
+
+    @Override
+    public void save(List<RunRow> runs) {
+        session.execute("save runs", tx -> {
+            runs.forEach(run -> db.runs.lock(tx, RunKey.of(run)));
+            for (RunRow run : runs) {
+                RunKey key = RunKey.of(run);
+                Numbered<RunRow> before = db.runs.get(tx, key);
+                if (before == null) {
+                    db.runs.put(tx, key, new Numbered<>(++db.lastRun, run));
+                } else if (before.row().outcome() == Outcome.RUNNING) {
+                    db.runs.put(tx, key, new Numbered<>(before.id(), before.row().finished(run.finishedAt(), run.outcome(), run.output())));
+                }
+            }
+        });
+    }
+
+    @Override
+    public Outcome outcome(RunRow run) {
+        return session.read("outcome", tx -> {
+            Numbered<RunRow> stored = db.runs.get(tx, RunKey.of(run));
+            return stored == null ? null : stored.row().outcome();
+        });
+    }
+
+    private Stream<RunRow> running(Transaction tx, Predicate<RunRow> and) {
+        return db.runs.where(tx, run -> run.row().outcome() == Outcome.RUNNING && and.test(run.row())).stream().map(Numbered::row);
+    }
+
+    @Override
+    public List<RunRow> abandoned(List<Long> up, long newest, int limit) {
+        return session.read("abandoned runs", tx -> running(tx, run -> Scans.gone(run.incarnation(), up, newest)).limit(limit).toList());
+    }
+
+    @Override
+    public List<RunRow> running(Collection<String> names) {
+        return session.read("running runs", tx -> running(tx, run -> run.taskName() != null && names.contains(run.taskName())).toList());
+    }
+
+    @Override
+    public Set<String> known(Collection<String> names) {
+        return session.read("known in runs", tx -> db.runs.all(tx).stream()
+                .map(run -> run.row().taskName())
+                .filter(name -> name != null && names.contains(name))
+                .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public Pruned prune(long after, Instant now, Settings.Retention retention, int limit) {
+        return session.write("prune runs", tx -> {
+            List<Numbered<RunRow>> all = db.runs.all(tx);
+            List<Numbered<RunRow>> old = all.stream().filter(run -> run.id() > after).limit(limit)
+                    .takeWhile(run -> MemoryEvents.due(all, run.id(), run.row().startedAt(), now, retention)).toList();
+            for (Numbered<RunRow> numbered : old) {
+                RunRow run = numbered.row();
+                boolean kept = db.tasks.get(tx, run.taskId()) != null
+                        && all.stream().map(Numbered::row)
+                                .filter(other -> other.taskId() == run.taskId() && other.startedAt().isAfter(run.startedAt()))
+                                .count() < retention.keep();
+                if (run.outcome() != Outcome.RUNNING && !kept) {
+                    db.runs.put(tx, RunKey.of(run), null);
+                }
+            }
+            return new Pruned(old.isEmpty() ? after : old.get(old.size() - 1).id(), old.size() == limit);
+        });
+    }
+}

@@ -1,0 +1,163 @@
+package dev.baton.sim.memory;
+
+import dev.baton.store.ClusterTable;
+import dev.baton.store.CommandTable;
+import dev.baton.store.EventTable;
+import dev.baton.store.NodeTable;
+import dev.baton.store.RunTable;
+import dev.baton.store.Store;
+import dev.baton.store.TaskTable;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** A connection to a {@link MemoryDatabase}. */
+public final class MemorySession implements Store {
+    private static final Duration LOCK_POLL = Duration.ofMillis(20);
+    private static final int LOCK_POLLS = 50;
+
+    final MemoryDatabase db;
+    private final String by;
+    private final Wire wire;
+    private Duration reply = Duration.ofSeconds(10);
+    private Duration silence = Duration.ofSeconds(5);
+    private Transaction open;
+    private boolean broken;
+
+    MemorySession(MemoryDatabase db, String by, Wire wire) {
+        this.db = db;
+        this.by = by;
+        this.wire = wire;
+    }
+
+    <T> T read(String what, Function<Transaction, T> statement) {
+        return call(what, false, open == null, statement);
+    }
+
+    <T> T write(String what, Function<Transaction, T> statement) {
+        return call(what, true, open == null, statement);
+    }
+
+    void execute(String what, Consumer<Transaction> statement) {
+        write(what, tx -> {
+            statement.accept(tx);
+            return true;
+        });
+    }
+
+    private <T> T call(String what, boolean writes, boolean commits, Function<Transaction, T> statement) {
+        if (broken) {
+            throw SqlFailure.disconnected();
+        }
+        Transaction joined = open;
+        try {
+            return wire.send(new Wire.Request(what, writes, commits, reply), () -> serve(joined, commits, statement));
+        } catch (SqlFailure e) {
+            broken = e.disconnects();
+            throw e;
+        }
+    }
+
+    private <T> T serve(Transaction joined, boolean commits, Function<Transaction, T> statement) {
+        for (int polls = 0; ; polls++) {
+            Transaction tx = joined == null ? db.begin(by) : joined;
+            if (!tx.alive()) {
+                throw SqlFailure.disconnected();
+            }
+            try {
+                T result = statement.apply(tx);
+                if (commits) {
+                    tx.commit();
+                } else {
+                    tx.heard(silence);
+                }
+                return result;
+            } catch (Table.Locked e) {
+                tx.heard(silence);
+                if (joined == null) {
+                    tx.rollBack();
+                }
+                if (polls == LOCK_POLLS || !wire.pause(LOCK_POLL)) {
+                    throw SqlFailure.lockWait();
+                }
+            }
+        }
+    }
+
+    /** Opens a transaction as a handler does, for {@link #transaction} to finish. */
+    public Transaction begin() {
+        if (open == null) {
+            open = db.begin(by);
+        }
+        return open;
+    }
+
+    @Override
+    public <T> T transaction(Supplier<T> work) {
+        Transaction tx = begin();
+        try {
+            T result = work.get();
+            return call("commit", !tx.locks.isEmpty(), true, ending -> result);
+        } catch (RuntimeException e) {
+            if (broken) {
+                reset();
+            } else {
+                tx.rollBack();
+            }
+            throw e;
+        } finally {
+            open = null;
+        }
+    }
+
+    @Override
+    public void timeOut(Duration forReply, Duration forSilence) {
+        reply = forReply;
+        silence = forSilence;
+    }
+
+    @Override
+    public void reset() {
+        if (open != null && wire.hangUp()) {
+            open.rollBack();
+        }
+        open = null;
+        broken = false;
+    }
+
+    @Override
+    public void close() {
+        reset();
+    }
+
+    @Override
+    public TaskTable tasks() {
+        return new MemoryTasks(this);
+    }
+
+    @Override
+    public RunTable runs() {
+        return new MemoryRuns(this);
+    }
+
+    @Override
+    public NodeTable nodes() {
+        return new MemoryNodes(this);
+    }
+
+    @Override
+    public ClusterTable cluster() {
+        return new MemoryCluster(this);
+    }
+
+    @Override
+    public CommandTable commands() {
+        return new MemoryCommands(this);
+    }
+
+    @Override
+    public EventTable events() {
+        return new MemoryEvents(this);
+    }
+}

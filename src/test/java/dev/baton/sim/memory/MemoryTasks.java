@@ -1,0 +1,243 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.Definition;
+import dev.baton.model.Pile;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.sim.memory.StoredTask.Lane;
+import dev.baton.store.Scan;
+import dev.baton.store.TaskTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** {@code baton_tasks} in memory. */
+final class MemoryTasks implements TaskTable {
+    private final MemorySession session;
+    private final Table<Long, StoredTask> tasks;
+
+    MemoryTasks(MemorySession session) {
+        this.session = session;
+        this.tasks = session.db.tasks;
+    }
+
+    private List<StoredTask> scan(Transaction tx, Scan scan) {
+        List<StoredTask> rows = tasks.where(tx, task -> Scans.finds(scan, task));
+        rows.sort(Scans.order(scan));
+        return rows;
+    }
+
+    private List<StoredTask> inLanes(Transaction tx, Predicate<StoredTask> which) {
+        List<StoredTask> rows = tasks.where(tx, which);
+        rows.sort(StoredTask.BY_LANE);
+        return rows;
+    }
+
+    private static <T> List<T> first(List<StoredTask> rows, int limit, Function<StoredTask, T> as) {
+        List<T> result = new ArrayList<>();
+        for (int i = 0; i < Math.min(limit, rows.size()); i++) {
+            result.add(as.apply(rows.get(i)));
+        }
+        return result;
+    }
+
+    private <T> List<T> byId(Transaction tx, Collection<Long> ids, boolean locking, Function<StoredTask, T> as) {
+        List<T> result = new ArrayList<>();
+        for (Long id : new TreeSet<>(ids)) {
+            StoredTask task = tasks.get(tx, id);
+            if (task != null && (!locking || tasks.tryLock(tx, id))) {
+                result.add(as.apply(task));
+            }
+        }
+        return result;
+    }
+
+    @Override
+    public List<Seen> find(Scan scan, int limit) {
+        return session.read("find tasks",
+                tx -> first(scan(tx, scan), limit, task -> new Seen(task.id(), task.state().lease().version())));
+    }
+
+    @Override
+    public List<TaskRow> lock(Scan scan, int limit) {
+        return session.write("lock a scan", tx -> {
+            List<TaskRow> locked = new ArrayList<>();
+            for (StoredTask task : scan(tx, scan)) {
+                if (locked.size() < limit && tasks.tryLock(tx, task.id())) {
+                    locked.add(task.read());
+                }
+            }
+            return locked;
+        });
+    }
+
+    @Override
+    public List<TaskRow> lock(Collection<Long> ids) {
+        return session.write("lock tasks", tx -> byId(tx, ids, true, StoredTask::read));
+    }
+
+    @Override
+    public List<TaskState> lockStates(Collection<Long> ids) {
+        return session.write("lock states", tx -> byId(tx, ids, true, StoredTask::state));
+    }
+
+    @Override
+    public TaskState awaitLock(long id) {
+        return session.write("await a lock", tx -> {
+            StoredTask task = tasks.lock(tx, id);
+            return task == null ? null : task.state();
+        });
+    }
+
+    @Override
+    public Set<Long> lockNames(Collection<String> names) {
+        return session.write("lock names", tx -> {
+            Set<Long> ids = new HashSet<>();
+            for (StoredTask task : withNames(tx, names)) {
+                if (session.db.nameEntries.tryLock(tx, task.id()) && tasks.tryLock(tx, task.id())) {
+                    ids.add(task.id());
+                }
+            }
+            return ids;
+        });
+    }
+
+    private List<StoredTask> withNames(Transaction tx, Collection<String> names) {
+        return tasks.where(tx, task -> task.name() != null && names.contains(task.name()));
+    }
+
+    @Override
+    public List<TaskRow> read(Collection<Long> ids) {
+        return ids.isEmpty() ? List.of() : session.read("read tasks", tx -> byId(tx, ids, false, StoredTask::read));
+    }
+
+    @Override
+    public List<TaskRow> agenda(long incarnation, Instant until, int limit) {
+        return session.read("agenda", tx -> {
+            List<StoredTask> due = new ArrayList<>();
+            List<StoredTask> others = new ArrayList<>();
+            for (StoredTask task : inLanes(tx, task -> task.incarnation() == incarnation
+                    && (task.lane() != Lane.HELD || task.dueBy(until)))) {
+                (task.lane() == Lane.HELD ? due : others).add(task);
+            }
+            List<TaskRow> rows = first(due, limit, StoredTask::read);
+            rows.addAll(first(others, limit, StoredTask::read));
+            return rows;
+        });
+    }
+
+    @Override
+    public List<TaskRow> flagged(long incarnation, int limit) {
+        return session.read("flagged", tx -> first(inLanes(tx, task -> task.flaggedFor(incarnation)), limit, StoredTask::read));
+    }
+
+    @Override
+    public Map<Long, String> payloads(Collection<Long> ids) {
+        return session.read("payloads", tx -> byId(tx, ids, false, StoredTask::row).stream()
+                .collect(Collectors.toMap(TaskRow::id, row -> row.definition().payloadOrEmpty())));
+    }
+
+    @Override
+    public Map<String, List<Long>> named(Collection<String> names) {
+        return session.read("named", tx -> withNames(tx, names).stream()
+                .sorted(Comparator.comparingInt(task -> task.row().definition().shard()))
+                .collect(Collectors.groupingBy(StoredTask::name, Collectors.mapping(StoredTask::id, Collectors.toList()))));
+    }
+
+    @Override
+    public Backlog ready(int sample) {
+        return session.read("ready", tx -> {
+            Map<Long, Long> claimed = new HashMap<>();
+            tasks.where(tx, task -> task.lane() == Lane.CLAIMED).forEach(task -> claimed.merge(task.incarnation(), 1L, Long::sum));
+            return backlog(tx, Lane.READY, sample, claimed);
+        });
+    }
+
+    @Override
+    public Backlog free(int sample) {
+        return session.read("free", tx -> backlog(tx, Lane.FREE, sample, Map.of()));
+    }
+
+    private Backlog backlog(Transaction tx, Lane lane, int sample, Map<Long, Long> claimed) {
+        record Key(String queue, long rank) {}
+        List<StoredTask> rows = inLanes(tx, task -> task.lane() == lane);
+        Map<String, Integer> counted = new HashMap<>();
+        Map<Key, Group> groups = new LinkedHashMap<>();
+        for (StoredTask task : rows) {
+            if (counted.merge(task.queue(), 1, Integer::sum) <= sample) {
+                groups.merge(new Key(task.queue(), task.rank()), new Group(task.queue(), task.rank(), 1, task.id()),
+                        (so, far) -> new Group(so.queue(), so.rank(), so.count() + 1, Math.min(so.firstId(), far.firstId())));
+            }
+        }
+        return new Backlog(List.copyOf(groups.values()), rows.size() >= sample, claimed);
+    }
+
+    @Override
+    public Map<Pile, Long> count(long incarnation) {
+        return session.read("count", tx -> {
+            Map<Pile, Long> piles = new HashMap<>();
+            tasks.where(tx, task -> task.incarnation() == incarnation && task.pile() != null)
+                    .forEach(task -> piles.merge(task.pile(), 1L, Long::sum));
+            return piles;
+        });
+    }
+
+    @Override
+    public void update(List<Change> changes) {
+        session.execute("update tasks", tx -> {
+            changes.forEach(change -> tasks.lock(tx, change.after().id()));
+            for (Change change : changes) {
+                TaskState after = change.after();
+                StoredTask task = tasks.get(tx, after.id());
+                if (task != null) {
+                    Definition written = task.row().definition();
+                    boolean reviewed = written.editedAt() != null && !after.review().edited();
+                    TaskRow row = new TaskRow(after, reviewed ? new Draft(written).stamped(null) : written);
+                    tasks.put(tx, after.id(), StoredTask.of(row, task.checkpoint()));
+                }
+            }
+        });
+    }
+
+    @Override
+    public void delete(Collection<Long> ids) {
+        session.execute("delete tasks", tx -> {
+            for (Long id : ids) {
+                tasks.lock(tx, id);
+                session.db.nameEntries.lock(tx, id);
+            }
+            ids.forEach(id -> tasks.put(tx, id, null));
+        });
+    }
+
+    @Override
+    public String checkpoint(long id) {
+        return session.read("checkpoint", tx -> {
+            StoredTask task = tasks.get(tx, id);
+            return task == null ? null : task.checkpoint();
+        });
+    }
+
+    @Override
+    public boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint) {
+        return session.write("save a checkpoint", tx -> {
+            StoredTask task = tasks.lock(tx, id);
+            boolean held = task != null && task.incarnation() == incarnation && task.state().lease().epoch() == epoch;
+            if (held) {
+                tasks.put(tx, id, StoredTask.of(task.row(), checkpoint));
+            }
+            return held;
+        });
+    }
+}

@@ -1,0 +1,78 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.Activity;
+import dev.baton.model.CommandRow;
+import dev.baton.model.Lease;
+import dev.baton.model.Mark;
+import dev.baton.model.Progress;
+import dev.baton.model.Review;
+import dev.baton.model.Settings;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
+import java.time.Instant;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** One transaction of plain SQL by a user, who keeps its locks until it ends. */
+public final class MemoryUser {
+    private final MemoryDatabase db;
+    private final Transaction tx;
+
+    MemoryUser(MemoryDatabase db, Transaction tx) {
+        this.db = db;
+        this.tx = tx;
+    }
+
+    public Transaction transaction() {
+        return tx;
+    }
+
+    /** Locks a row as an update by id does. Returns false if it would have to wait. */
+    public boolean tryLock(long id) {
+        return db.tasks.tryLock(tx, id);
+    }
+
+    /** Locks a row's name, as an upsert or a delete does. */
+    public boolean tryLockName(long id) {
+        return db.nameEntries.tryLock(tx, id);
+    }
+
+    public boolean tryLockSettings() {
+        return db.cluster.tryLock(tx, 1);
+    }
+
+    public long insert(Draft draft) {
+        long id = ++db.lastTask;
+        TaskState state = new TaskState(id, new Review(true, 0, Review.State.ACTIVE, null, 0, 0, null, false),
+                new Progress(null, null, 0, 0, 0, 0, false), Activity.NONE, new Lease(null, 0, null, null, 0, 0), Mark.NONE, Trail.NONE);
+        db.tasks.put(tx, id, StoredTask.of(new TaskRow(state, draft.stamped(db.now())), null));
+        return id;
+    }
+
+    /** A write that changes nothing is no edit. */
+    public void edit(long id, Draft draft) {
+        StoredTask task = db.tasks.lock(tx, id);
+        if (task != null && !task.row().definition().equals(draft.stamped(task.row().definition().editedAt()))) {
+            Review r = task.state().review();
+            Review edited = new Review(true, r.count(), r.state(), r.error(), r.timing(), r.retimings(), r.pile(), r.service());
+            db.tasks.put(tx, id, StoredTask.of(new TaskRow(task.state().with(edited), draft.stamped(db.now())), task.checkpoint()));
+        }
+    }
+
+    public void delete(long id) {
+        db.nameEntries.lock(tx, id);
+        db.tasks.put(tx, id, null);
+    }
+
+    public long command(String action, String node, Integer amount, String task, Long taskId, Instant instant) {
+        long id = ++db.lastCommand;
+        db.commands.put(tx, id, new CommandRow(id, action, node, amount, task, taskId, instant,
+                new CommandRow.Course(CommandRow.Status.PENDING, null, Set.of(), 0, null, null)));
+        return id;
+    }
+
+    public void settings(UnaryOperator<Settings> change) {
+        MemoryCluster.change(db.cluster, tx, change);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.Reason;
+import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
+import dev.baton.sim.memory.StoredTask.Lane;
+import dev.baton.store.Scan;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+
+/** Which rows each {@link Scan} finds, and in what order. */
+final class Scans {
+    private Scans() {}
+
+    static Comparator<StoredTask> order(Scan scan) {
+        if (scan instanceof Scan.Stranded || scan instanceof Scan.Expiring) {
+            return StoredTask.BY_LEASE;
+        }
+        return scan instanceof Scan.Markable ? StoredTask.BY_LANE.reversed() : StoredTask.BY_LANE;
+    }
+
+    static boolean finds(Scan scan, StoredTask task) {
+        Instant expiry = task.state().lease().expiresAt();
+        if (scan instanceof Scan.Unreviewed) {
+            return task.lane() == Lane.UNREVIEWED;
+        } else if (scan instanceof Scan.Due due) {
+            return task.lane() == Lane.WAITING && task.dueBy(due.now());
+        } else if (scan instanceof Scan.Ready ready) {
+            return task.lane() == Lane.READY && task.queue().equals(ready.queue());
+        } else if (scan instanceof Scan.Free free) {
+            return task.lane() == Lane.FREE && free.pile().equals(task.pile());
+        } else if (scan instanceof Scan.ReservedFor reserved) {
+            return task.lane() == Lane.RESERVED && reserved.candidate().equals(task.state().mark().candidate());
+        } else if (scan instanceof Scan.Stranded stranded) {
+            boolean leased = task.incarnation() == 0 || (stranded.stale() && stranded.up().contains(task.incarnation()));
+            return gone(task.incarnation(), stranded.up(), stranded.newest())
+                    || (leased && expiry != null && !expiry.isAfter(stranded.now()));
+        } else if (scan instanceof Scan.Expiring expiring) {
+            return task.incarnation() == expiring.incarnation() && expiry != null && expiry.isBefore(expiring.before());
+        }
+        Scan.Markable markable = (Scan.Markable) scan;
+        return task.lane() == Lane.HELD
+                && task.incarnation() == markable.incarnation()
+                && markable.pile().equals(task.pile())
+                && (markable.waits() == null || !waits(task.state(), markable.waits()));
+    }
+
+    static boolean gone(long incarnation, List<Long> up, long newest) {
+        return incarnation >= 1 && incarnation <= newest && !up.contains(incarnation);
+    }
+
+    private static boolean waits(TaskState task, Scan.Waits waits) {
+        Trail trail = task.trail();
+        boolean settling = task.review().service() && task.mark().reason() == Reason.BALANCE
+                && trail.movedAt() != null && trail.movedAt().isAfter(waits.settledBefore());
+        boolean returning = waits.returningTo() != null && waits.returningTo().equals(trail.movedFrom())
+                && trail.noReturnUntil() != null && trail.noReturnUntil().isAfter(waits.now());
+        return settling || returning;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.baton.sim.memory;
+
+import dev.baton.model.Definition;
+import dev.baton.model.Pile;
+import dev.baton.model.Review;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.store.TaskTable;
+import java.time.Instant;
+import java.util.Comparator;
+import static java.util.Objects.requireNonNullElse;
+
+/** A row of {@code baton_tasks}, with the columns that the schema generates. */
+record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long rank, Instant time) {
+    /** In the order of their numbers in the schema. */
+    enum Lane { HELD, CLAIMED, MARKED, CALLED, RESERVED, UNREVIEWED, FREE, READY, WAITING, INVALID, FAILED }
+
+    private static final Comparator<Instant> NULLS_FIRST = Comparator.nullsFirst(Comparator.naturalOrder());
+
+    static final Comparator<StoredTask> BY_LANE = Comparator.comparing(StoredTask::lane)
+            .thenComparingLong(StoredTask::incarnation)
+            .thenComparing(StoredTask::queue)
+            .thenComparingLong(StoredTask::rank)
+            .thenComparing(StoredTask::time, NULLS_FIRST)
+            .thenComparingLong(StoredTask::id);
+
+    static final Comparator<StoredTask> BY_LEASE = Comparator.comparingLong(StoredTask::incarnation)
+            .thenComparing(task -> task.state().lease().expiresAt(), NULLS_FIRST)
+            .thenComparing(task -> task.pile() == null ? "" : task.pile().placement().text())
+            .thenComparingInt(task -> task.pile() == null ? 0 : task.pile().weight())
+            .thenComparingLong(StoredTask::id);
+
+    static StoredTask of(TaskRow row, String checkpoint) {
+        TaskState state = row.state();
+        Definition d = row.definition();
+        Lane lane = state.lease().incarnation() != 0 ? held(state) : unheld(state, d);
+        Pile pile = state.review().pile();
+        Instant next = state.progress().nextRunAt();
+        Instant since = state.activity().runningSince();
+        return switch (lane) {
+            case HELD -> new StoredTask(row, checkpoint, lane, "", 0, since == null ? next : since);
+            case RESERVED -> new StoredTask(row, checkpoint, lane, "", 0, state.lease().expiresAt());
+            case FREE -> new StoredTask(row, checkpoint, lane, pile.placement().text(), -pile.weight(), next);
+            case READY -> new StoredTask(row, checkpoint, lane,
+                    d.handler() + "|" + requireNonNullElse(d.tag(), "") + "|" + requireNonNullElse(d.pin(), ""),
+                    state.activity().runRequest() == null ? -(long) d.priority() : TaskTable.REQUESTED, next);
+            case WAITING -> new StoredTask(row, checkpoint, lane, "", 0, next);
+            default -> new StoredTask(row, checkpoint, lane, "", 0, null);
+        };
+    }
+
+    private static Lane held(TaskState state) {
+        if (state.mark().candidate() != null) {
+            return Lane.MARKED;
+        }
+        if (state.review().edited() || state.activity().runRequest() != null
+                || state.activity().cancelRequest() != null || !state.review().active()) {
+            return Lane.CALLED;
+        }
+        return state.review().pile() == null ? Lane.CLAIMED : Lane.HELD;
+    }
+
+    private static Lane unheld(TaskState state, Definition d) {
+        Review review = state.review();
+        if (state.lease().expiresAt() != null) {
+            return Lane.RESERVED;
+        }
+        if (review.edited()) {
+            boolean due = d.runAt() == null || !d.runAt().isAfter(d.editedAt());
+            return review.count() == 0 && d.schedule() == null && !d.paused() && due ? Lane.READY : Lane.UNREVIEWED;
+        }
+        if (!review.active()) {
+            return review.state() == Review.State.INVALID ? Lane.INVALID : Lane.FAILED;
+        }
+        if (review.pile() != null) {
+            return Lane.FREE;
+        }
+        return state.progress().ready() || state.activity().runRequest() != null ? Lane.READY : Lane.WAITING;
+    }
+
+    long id() {
+        return row.id();
+    }
+
+    TaskState state() {
+        return row.state();
+    }
+
+    String name() {
+        return row.definition().name();
+    }
+
+    long incarnation() {
+        return state().lease().incarnation();
+    }
+
+    Pile pile() {
+        return state().review().pile();
+    }
+
+    boolean flaggedFor(long holder) {
+        return (lane == Lane.MARKED || lane == Lane.CALLED) && incarnation() == holder;
+    }
+
+    boolean dueBy(Instant limit) {
+        return time != null && !time.isAfter(limit);
+    }
+
+    /** As a read gives it, without a long payload. */
+    TaskRow read() {
+        return row.definition().payloadBytes() > TaskTable.INLINE_PAYLOAD_BYTES ? row.withPayload(null) : row;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.baton.sim.memory;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** Rows in the order of their insertion, with row locks, read committed. */
+final class Table<K, V> {
+    /** A statement met a lock that it must wait for. It has written nothing yet, so it can be tried again. */
+    static final class Locked extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Locked() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** Hears of each committed write. A row that is not there is null. */
+    interface Listener<V> {
+        void committed(String by, V before, V after);
+    }
+
+    /** One row: as committed, and as the owner of its lock sees it. */
+    final class Cell {
+        private final K key;
+        private V committed;
+        private V pending;
+        private Transaction owner;
+
+        private Cell(K key) {
+            this.key = key;
+        }
+
+        private V seenBy(Transaction reader) {
+            return owner != null && owner == reader ? pending : committed;
+        }
+
+        void release(boolean commit) {
+            V before = committed;
+            String by = owner.by;
+            committed = commit ? pending : committed;
+            pending = null;
+            owner = null;
+            if (committed == null) {
+                cells.remove(key);
+            }
+            if (!Objects.equals(before, committed)) {
+                listener.committed(by, before, committed);
+            }
+        }
+    }
+
+    private final Map<K, Cell> cells = new LinkedHashMap<>();
+    Listener<V> listener = (by, before, after) -> {};
+
+    /** With no reader, what is committed. */
+    V get(Transaction reader, K key) {
+        Cell cell = cells.get(key);
+        return cell == null ? null : cell.seenBy(reader);
+    }
+
+    List<V> where(Transaction reader, Predicate<V> condition) {
+        List<V> rows = new ArrayList<>();
+        for (Cell cell : cells.values()) {
+            V row = cell.seenBy(reader);
+            if (row != null && condition.test(row)) {
+                rows.add(row);
+            }
+        }
+        return rows;
+    }
+
+    List<V> all(Transaction reader) {
+        return where(reader, row -> true);
+    }
+
+    boolean tryLock(Transaction tx, K key) {
+        Cell held = cells.get(key);
+        if (held != null && held.owner != null && held.owner != tx && held.owner.alive()) {
+            return false;
+        }
+        Cell cell = cells.computeIfAbsent(key, Cell::new);
+        if (cell.owner == null) {
+            cell.owner = tx;
+            cell.pending = cell.committed;
+            tx.locks.add(cell);
+        }
+        return true;
+    }
+
+    V lock(Transaction tx, K key) {
+        if (!tryLock(tx, key)) {
+            throw new Locked();
+        }
+        return get(tx, key);
+    }
+
+    /** Null deletes the row. */
+    void put(Transaction tx, K key, V row) {
+        lock(tx, key);
+        cells.get(key).pending = row;
+    }
+}

@@ -1,0 +1,55 @@
+package dev.baton.sim.memory;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The server's side of a transaction. It outlives a client that vanishes, until that has been silent for too long. */
+public final class Transaction {
+    final String by;
+    final List<Table<?, ?>.Cell> locks = new ArrayList<>();
+    private final List<Runnable> effects = new ArrayList<>(0);
+    private final Supplier<Instant> clock;
+    private Instant deadline = Instant.MAX;
+    private boolean ended;
+
+    Transaction(String by, Supplier<Instant> clock) {
+        this.by = by;
+        this.clock = clock;
+    }
+
+    void heard(Duration silence) {
+        deadline = clock.get().plus(silence);
+    }
+
+    boolean alive() {
+        if (!ended && clock.get().isAfter(deadline)) {
+            rollBack();
+        }
+        return !ended;
+    }
+
+    /** Stands for a write to some other table, which happens if this commits. */
+    public void onCommit(Runnable effect) {
+        effects.add(effect);
+    }
+
+    public void commit() {
+        if (!ended) {
+            end(true);
+            effects.forEach(Runnable::run);
+        }
+    }
+
+    public void rollBack() {
+        end(false);
+    }
+
+    private void end(boolean commit) {
+        ended = true;
+        locks.forEach(cell -> cell.release(commit));
+        locks.clear();
+    }
+}

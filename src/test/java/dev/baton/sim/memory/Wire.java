@@ -1,0 +1,41 @@
+package dev.baton.sim.memory;
+
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** What lies between a session and the server: time, and whatever goes wrong. */
+public interface Wire {
+    /** Takes no time and loses nothing. */
+    Wire PERFECT = new Wire() {
+        @Override
+        public <T> T send(Request request, Supplier<T> server) {
+            return server.get();
+        }
+
+        @Override
+        public boolean pause(Duration time) {
+            return false;
+        }
+
+        @Override
+        public boolean hangUp() {
+            return true;
+        }
+    };
+
+    /**
+     * A statement on its way.
+     *
+     * @param writes whether it writes or locks
+     * @param commits whether it ends a transaction, if only its own
+     */
+    record Request(String what, boolean writes, boolean commits, Duration patience) {}
+
+    <T> T send(Request request, Supplier<T> server);
+
+    /** Lets time pass while a statement waits for a lock. Returns false if it cannot. */
+    boolean pause(Duration time);
+
+    /** Returns whether the server learns that the connection is gone. */
+    boolean hangUp();
+}
