@@ -1,0 +1,97 @@
+package dev.baton.cluster;
+
+import static dev.baton.testing.TestCluster.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.testing.ClusterTest;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class UserLockTest extends ClusterTest {
+    private Connection begin() throws SQLException {
+        Connection connection = db.dataSource().getConnection();
+        connection.setAutoCommit(false);
+        return connection;
+    }
+
+    @Test
+    void anOpenEditHoldsUpOnlyItsRowAndAppliesWhenItCommits() throws SQLException {
+        List<String> payloads = new CopyOnWriteArrayList<>();
+        cluster.start("a", node -> node.handler("note", run -> payloads.add(run.payload())));
+        cluster.add("locked", "note", "old", "@every 200ms");
+        cluster.add("other", "noop", null, "@every 200ms");
+        cluster.awaitRuns("locked", "succeeded", 2);
+        try (Connection user = begin();
+                Statement sql = user.createStatement()) {
+            sql.execute("UPDATE baton_tasks SET payload = 'new' WHERE name = 'locked' AND shard = 0");
+            long before = cluster.runs("other", "succeeded");
+            cluster.add("job", "noop", null, null);
+            cluster.awaitOutcomes("job", "succeeded");
+            cluster.awaitRuns("other", "succeeded", before + 15);
+            assertThat(payloads).containsOnly("old");
+            user.commit();
+        }
+        await().until(() -> payloads.contains("new"));
+    }
+
+    @Test
+    void aDuplicateInsertLeftOpenHoldsUpOnlyThatJob() throws SQLException {
+        Semaphore finish = new Semaphore(0);
+        cluster.start("a", node -> node.handler("held", run -> finish.acquire()));
+        cluster.add("job", "held", null, null);
+        cluster.add("other", "noop", null, "@every 200ms");
+        cluster.awaitOutcomes("job", "running");
+        try (Connection user = begin();
+                Statement sql = user.createStatement()) {
+            sql.execute("INSERT IGNORE INTO baton_tasks (name, handler) VALUES ('job', 'held')");
+            finish.release();
+            cluster.awaitRuns("other", "succeeded", cluster.runs("other", "succeeded") + 10);
+            user.commit();
+        }
+        cluster.awaitOutcomes("job", "succeeded");
+    }
+
+    @Test
+    void usersInsertsMeetNoDeadlockWhileManyTasksAreDueAtOnce() throws Exception {
+        cluster.start("a");
+        cluster.start("b");
+        db.insertTasks(300, "due", "noop", null, "* * * * * *");
+        List<Callable<Integer>> users = IntStream.range(0, 3)
+                .<Callable<Integer>>mapToObj(user -> () -> {
+                    int inserted = 0;
+                    try (Connection connection = begin();
+                            PreparedStatement insert = connection.prepareStatement(
+                                    "INSERT INTO baton_tasks (name, handler) VALUES (?, 'noop')")) {
+                        while (inserted < 300 || cluster.runs("due299", "succeeded") < 3) {
+                            for (int i = 0; i < 5; i++) {
+                                insert.setString(1, "due" + inserted++ + "-" + user);
+                                insert.executeUpdate();
+                            }
+                            connection.commit();
+                        }
+                    }
+                    return inserted;
+                })
+                .toList();
+        ExecutorService threads = Executors.newCachedThreadPool();
+        long inserted = 0;
+        for (Future<Integer> user : threads.invokeAll(users)) {
+            inserted += user.get();
+        }
+        threads.shutdown();
+        await().until(() -> db.count("SELECT COUNT(*) FROM baton_tasks") == 300);
+        assertThat(db.count("SELECT COUNT(*) FROM baton_runs WHERE task_name LIKE '%-%'"))
+                .isEqualTo(inserted);
+    }
+}
