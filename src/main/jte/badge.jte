@@ -1,0 +1,2 @@
+@param String word
+<span class="badge ${word}">${word.replace('_', ' ')}</span>
