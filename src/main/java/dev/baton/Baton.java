@@ -1,6 +1,8 @@
 package dev.baton;
 
 import dev.baton.admin.Admin;
+import dev.baton.node.Node;
+import dev.baton.node.Observer;
 import dev.baton.node.threads.NodeThreads;
 import dev.baton.store.Database;
 import javax.sql.DataSource;
@@ -17,11 +19,13 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Baton implements AutoCloseable {
+    private final Database database;
     private final Tasks tasks;
     private final Listeners listeners;
     private final @Nullable NodeThreads threads;
 
     Baton(Database database, Listeners listeners, @Nullable NodeThreads threads) {
+        this.database = database;
         this.listeners = listeners;
         this.threads = threads;
         this.tasks = new Tasks(new Admin(database), threads == null ? () -> {} : threads.node()::nudge);
@@ -69,6 +73,19 @@ public final class Baton implements AutoCloseable {
      */
     public void awaitStop() {
         threads().awaitStop();
+    }
+
+    Database database() {
+        return database;
+    }
+
+    @Nullable
+    Node node() {
+        return threads == null ? null : threads.node();
+    }
+
+    void observe(Observer observer) {
+        listeners.add(observer);
     }
 
     private NodeThreads threads() {

@@ -2,6 +2,7 @@ package dev.baton;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.admin.Watch;
 import dev.baton.handlers.BuiltIns;
 import dev.baton.model.Election;
 import dev.baton.model.Names;
@@ -11,7 +12,9 @@ import dev.baton.node.Sensors;
 import dev.baton.node.threads.JvmSensors;
 import dev.baton.node.threads.NodeThreads;
 import dev.baton.store.Database;
+import dev.baton.webhook.Webhook;
 import java.net.InetAddress;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,6 +42,7 @@ public final class BatonBuilder {
     private @Nullable String name;
     private @Nullable Integer number;
     private @Nullable Election election;
+    private @Nullable URI webhook;
     private double capacity = Runtime.getRuntime().availableProcessors();
     private int threads = 32;
     private boolean migrate = true;
@@ -232,6 +236,18 @@ public final class BatonBuilder {
     }
 
     /**
+     * Has the node post JSON to a URL when a task fails for good, turns invalid or is overdue, or a node dies. Each
+     * node tells only of what it has seen itself, so give the URL to all.
+     *
+     * @param url an http or https URL, which is never logged
+     * @return this builder
+     */
+    public BatonBuilder webhook(URI url) {
+        this.webhook = Webhook.checked(url);
+        return this;
+    }
+
+    /**
      * Starts a node, and returns once it has joined. After a crash under the same name, that takes the old lease's time.
      *
      * @return the node, to be closed
@@ -254,9 +270,19 @@ public final class BatonBuilder {
                 stopTimeout,
                 pressureInterval);
         Database database = open();
-        Listeners observer = new Listeners(listeners);
+        Webhook hook = webhook == null ? null : new Webhook(webhook);
+        Listeners observer = new Listeners(listeners, hook);
         NodeThreads node = new NodeThreads(config, database, sensors, observer);
-        node.start();
+        try {
+            node.start();
+        } catch (RuntimeException e) {
+            observer.close();
+            throw e;
+        }
+        if (hook != null) {
+            hook.watchOverdue(
+                    new Watch(database.impatient()), () -> node.node().status().name());
+        }
         return new Baton(database, observer, node);
     }
 
@@ -267,7 +293,7 @@ public final class BatonBuilder {
      * @throws BatonException if the database cannot be used
      */
     public Baton client() {
-        return new Baton(open(), new Listeners(List.of()), null);
+        return new Baton(open(), new Listeners(List.of(), null), null);
     }
 
     private Database open() {

@@ -3,6 +3,7 @@ package dev.baton;
 import dev.baton.model.Event;
 import dev.baton.model.RunRow;
 import dev.baton.node.Observer;
+import dev.baton.webhook.Webhook;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -10,6 +11,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +21,7 @@ final class Listeners implements Observer, AutoCloseable {
     private static final int MOST_WAITING = 100_000;
 
     private final List<RunListener> listeners;
+    private final @Nullable Webhook webhook;
     private final List<Observer> observers = new CopyOnWriteArrayList<>();
     private final AtomicLong dropped = new AtomicLong();
     private final ExecutorService executor = new ThreadPoolExecutor(
@@ -38,8 +41,12 @@ final class Listeners implements Observer, AutoCloseable {
                 }
             });
 
-    Listeners(List<RunListener> listeners) {
+    Listeners(List<RunListener> listeners, @Nullable Webhook webhook) {
         this.listeners = List.copyOf(listeners);
+        this.webhook = webhook;
+        if (webhook != null) {
+            observers.add(webhook);
+        }
     }
 
     /** Adds one of Baton's own, which is called at once. */
@@ -73,6 +80,9 @@ final class Listeners implements Observer, AutoCloseable {
     @Override
     public void close() {
         executor.shutdown();
+        if (webhook != null) {
+            webhook.close();
+        }
         try {
             if (!executor.awaitTermination(1, TimeUnit.SECONDS)) {
                 LOG.warn("A run listener is still busy at the stop");

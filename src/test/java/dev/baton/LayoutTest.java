@@ -27,6 +27,7 @@ class LayoutTest {
     private static final List<DescribedPredicate<JavaClass>> ROOMS = List.of(
             resideInAnyPackage("dev.baton.cli..", "dev.baton.web..", "dev.baton.spring.."),
             resideInAPackage("dev.baton").and(DescribedPredicate.not(SHARED)),
+            resideInAPackage("dev.baton.webhook.."),
             resideInAPackage("dev.baton.admin.."),
             resideInAPackage("dev.baton.handlers.."),
             resideInAPackage("dev.baton.node.."),

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 
 /** Puts a {@link Status} together. */
 final class Statuses {
-    private static final Duration OVERDUE = Duration.ofMinutes(1);
+    static final Duration OVERDUE = Duration.ofMinutes(1);
     private static final int LISTED = 100;
     private static final Count NONE = new Count(0, false);
 

@@ -6,6 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.Baton;
 import dev.baton.BatonBuilder;
 import dev.baton.model.Words;
+import dev.baton.web.WebServer;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +16,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
@@ -82,6 +86,18 @@ final class NodeCommand implements Callable<Integer> {
             description = "Between samples of pressure. Default: 30s.")
     private @Nullable Duration pressureInterval;
 
+    @Mixin
+    private HttpOptions http = new HttpOptions();
+
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            description = "Post failures there. As a variable, other users of the machine cannot see it.")
+    private @Nullable String webhook;
+
+    @Option(names = "--webhook-file", paramLabel = "FILE", description = "Read that URL from a file.")
+    private @Nullable String webhookFile;
+
     @Option(names = "--log-format", paramLabel = "FORMAT", description = "text (default) or json.")
     private String logFormat = "text";
 
@@ -97,8 +113,14 @@ final class NodeCommand implements Callable<Integer> {
                 + OWN_CONNECTIONS;
         BatonBuilder builder =
                 configured(Baton.builder(requireNonNull(root).session.open(connections, Duration.ofSeconds(30))));
-        try (StopSignal signal = new StopSignal()) {
-            signal.closes(builder.start()).awaitStop();
+        // The server is first up and last down, so that probes are answered while the node joins and stops.
+        try (WebServer server = http.serveIfAsked(root.session);
+                StopSignal signal = new StopSignal()) {
+            Baton node = signal.closes(builder.start());
+            if (server != null) {
+                server.followNode(node);
+            }
+            node.awaitStop();
         }
         return Main.DONE;
     }
@@ -125,6 +147,10 @@ final class NodeCommand implements Callable<Integer> {
         if (pressureInterval != null) {
             builder.pressureInterval(pressureInterval);
         }
+        String hook = Session.secret("the webhook file", webhook, webhookFile, "the webhook and its file");
+        if (hook != null) {
+            builder.webhook(url(hook));
+        }
         items(tags).forEach(builder::tag);
         items(allowed).forEach(builder::allow);
         for (String limit : items(limits)) {
@@ -135,6 +161,15 @@ final class NodeCommand implements Callable<Integer> {
             builder.limit(parts[0].strip(), Variables.integer(parts[1]));
         }
         return builder.migrate(!noMigrate);
+    }
+
+    private static URI url(String text) {
+        try {
+            return new URI(text.strip());
+        } catch (URISyntaxException e) {
+            // Its message would quote the URL.
+            throw new IllegalArgumentException("webhook: it is not a valid URL: " + e.getReason());
+        }
     }
 
     private static List<String> items(List<String> list) {

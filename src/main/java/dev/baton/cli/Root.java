@@ -42,7 +42,7 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         abbreviateSynopsis = true,
         versionProvider = Root.Version.class,
-        subcommands = {NodeCommand.class, TaskCommands.class, ClusterCommands.class})
+        subcommands = {NodeCommand.class, DashboardCommand.class, TaskCommands.class, ClusterCommands.class})
 final class Root {
     private static final int MOST_INSTANTS = 100_000;
 

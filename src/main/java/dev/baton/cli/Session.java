@@ -4,6 +4,8 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.baton.admin.Admin;
 import dev.baton.store.Database;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -48,7 +50,7 @@ final class Session implements AutoCloseable {
 
     final Terminal terminal;
     private final Variables variables;
-    private @Nullable HikariDataSource pool;
+    private final List<HikariDataSource> pools = new ArrayList<>();
     private @Nullable Admin admin;
 
     Session(Variables variables, Terminal terminal) {
@@ -67,28 +69,37 @@ final class Session implements AutoCloseable {
             throw new IllegalArgumentException(
                     "no database is named; set BATON_URL or --url, as in jdbc:mysql://localhost:3306/baton");
         }
-        pool = new Connector(address, user != null ? user : variables.get("BATON_USER"), password())
+        HikariDataSource pool = new Connector(address, user != null ? user : variables.get("BATON_USER"), password())
                 .pool(size, patience);
+        pools.add(pool);
         return pool;
     }
 
     private @Nullable String password() {
         if (password != null || passwordFile != null) {
-            return password(password, passwordFile, "--password and --password-file");
+            return secret("the password file", password, passwordFile, "--password and --password-file");
         }
-        return password(
+        return secret(
+                "the password file",
                 variables.values().get("BATON_PASSWORD"),
                 variables.get("BATON_PASSWORD_FILE"),
                 "BATON_PASSWORD and BATON_PASSWORD_FILE");
     }
 
-    private static @Nullable String password(@Nullable String text, @Nullable String file, String both) {
+    /** From a variable, or from the file that its {@code _FILE} twin names. */
+    @Nullable
+    String secret(String variable) {
+        String twin = variable + "_FILE";
+        return secret(twin, variables.get(variable), variables.get(twin), variable + " and " + twin);
+    }
+
+    static @Nullable String secret(String what, @Nullable String text, @Nullable String file, String both) {
         if (file == null) {
             return text;
         } else if (text != null && !text.isEmpty()) {
             throw new IllegalArgumentException(both + " are both given; keep one");
         }
-        return TextFiles.read("the password file", file).replaceFirst("[\r\n]+\\z", "");
+        return TextFiles.read(what, file).replaceFirst("[\r\n]+\\z", "");
     }
 
     Database database() {
@@ -106,8 +117,6 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        if (pool != null) {
-            pool.close();
-        }
+        pools.forEach(HikariDataSource::close);
     }
 }

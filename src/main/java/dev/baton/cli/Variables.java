@@ -2,12 +2,13 @@ package dev.baton.cli;
 
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IDefaultValueProvider;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** The environment. Each option of {@code baton node} falls back on a variable: {@code --log-level} on {@code BATON_LOG_LEVEL}. */
+/** The environment. Each option of {@code node} and {@code dashboard} falls back on a variable: {@code --log-level} on {@code BATON_LOG_LEVEL}. */
 record Variables(Map<String, String> values) implements IDefaultValueProvider {
     /** Null if it is not set, or blank. */
     @Nullable
@@ -20,7 +21,7 @@ record Variables(Map<String, String> values) implements IDefaultValueProvider {
     public @Nullable String defaultValue(ArgSpec argument) {
         if (!(argument instanceof OptionSpec option)
                 || option.inherited()
-                || !option.command().name().equals("node")) {
+                || !Set.of("node", "dashboard").contains(option.command().name())) {
             return null;
         }
         String name = "BATON_"

@@ -12,10 +12,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The application's data source, and the ways in which Baton uses it. Each leaves connections as it found them. */
 public final class Database {
+    private static final int PATIENCE_MILLIS = 20_000;
+
     private final DataSource dataSource;
+    private final boolean impatient;
 
     public Database(DataSource dataSource) {
+        this(dataSource, false);
+    }
+
+    private Database(DataSource dataSource, boolean impatient) {
         this.dataSource = dataSource;
+        this.impatient = impatient;
+    }
+
+    /** For monitoring, which must come back by itself: it gives up on a connection that has gone silent. */
+    public Database impatient() {
+        return new Database(dataSource, true);
     }
 
     /** Checks the server's version and applies the migrations that are due. Returns how many those were. */
@@ -64,7 +77,11 @@ public final class Database {
     <T extends @Nullable Object> T call(Function<DSLContext, T> work) {
         try (Connection connection = dataSource.getConnection()) {
             boolean autoCommit = connection.getAutoCommit();
+            int timeout = impatient ? connection.getNetworkTimeout() : 0;
             try {
+                if (impatient) {
+                    connection.setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
+                }
                 connection.setAutoCommit(true);
                 return work.apply(Sql.on(connection));
             } catch (DataAccessException e) {
@@ -75,6 +92,9 @@ public final class Database {
             } finally {
                 if (!autoCommit && !connection.isClosed()) {
                     connection.setAutoCommit(false);
+                }
+                if (impatient && !connection.isClosed()) {
+                    connection.setNetworkTimeout(Runnable::run, timeout);
                 }
             }
         } catch (SQLException | DataAccessException e) {

@@ -89,20 +89,43 @@ public final class TaskCounts {
         return new Count(count, count == CAP);
     }
 
-    /** Counts the matches among the first rows of a range. */
-    private static Count among(DSLContext sql, Condition range, Condition match) {
-        Field<Integer> hit = DSL.when(match, DSL.inline(1)).as("hit");
-        Table<?> head = DSL.select(hit)
+    private static Table<?> head(Condition range, Field<?> field) {
+        return DSL.select(field)
                 .from(TaskScans.BY_LANE)
                 .where(range)
                 .limit(ROW_CAP)
                 .asTable("head");
+    }
+
+    /** Counts the matches among the first rows of a range. */
+    private static Count among(DSLContext sql, Condition range, Condition match) {
+        Field<Integer> hit = DSL.when(match, DSL.inline(1)).as("hit");
         return requireNonNull(Rows.first(
-                sql.select(DSL.count(hit), DSL.count()).from(head),
+                sql.select(DSL.count(hit), DSL.count()).from(head(range, hit)),
                 row -> new Count(row.number(), row.number() == ROW_CAP)));
     }
 
+    /** The ids of the tasks that a tally counts as overdue. */
+    public List<Long> overdue(List<Long> incarnations, Instant dueBefore) {
+        return database.call(sql -> overdueRanges(incarnations, dueBefore).stream()
+                .flatMap(search -> {
+                    Field<Long> hit = DSL.when(search.match, T.ID).as("hit");
+                    Table<?> head = head(search.range, hit);
+                    return sql.select(hit).from(head).where(hit.isNotNull()).fetch(hit).stream();
+                })
+                .distinct()
+                .toList());
+    }
+
     private static Count overdue(DSLContext sql, List<Long> incarnations, Instant before) {
+        return overdueRanges(incarnations, before).stream()
+                .map(search -> among(sql, search.range, search.match))
+                .reduce(new Count(0, false), Count::plus);
+    }
+
+    private record Search(Condition range, Condition match) {}
+
+    private static List<Search> overdueRanges(List<Long> incarnations, Instant before) {
         // A job that no node has looked at has no next_run_at yet.
         Condition late = T.NEXT_RUN_AT
                 .lt(before)
@@ -116,9 +139,10 @@ public final class TaskCounts {
         Condition timed = DSL.or(incarnations.stream().map(Lane.HELD::byTime).toList())
                 .or(Lane.WAITING.byTime(0))
                 .and(T.LANE_TIME.lt(before));
-        return among(sql, timed, idle)
-                .plus(among(sql, TaskQueries.in(Lane.CLAIMED, Lane.UNREVIEWED, Lane.READY), idle.and(late)))
-                .plus(among(sql, Lane.FREE.any(), idle.and(late)));
+        return List.of(
+                new Search(timed, idle),
+                new Search(TaskQueries.in(Lane.CLAIMED, Lane.UNREVIEWED, Lane.READY), idle.and(late)),
+                new Search(Lane.FREE.any(), idle.and(late)));
     }
 
     private static Map<Placement, Count> queues(DSLContext sql) {

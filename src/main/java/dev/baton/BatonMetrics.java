@@ -1,0 +1,183 @@
+package dev.baton;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.admin.Admin;
+import dev.baton.admin.Cached;
+import dev.baton.admin.Status;
+import dev.baton.model.Event;
+import dev.baton.model.Outcome;
+import dev.baton.model.Reason;
+import dev.baton.model.RunRow;
+import dev.baton.model.Words;
+import dev.baton.node.Node;
+import dev.baton.node.Observer;
+import dev.baton.store.TaskCounts;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * Baton's meters, for an application's own Micrometer registry: {@code new BatonMetrics(baton).bindTo(registry)}.
+ *
+ * <p>A node's runs and moves count from the moment of binding. The cluster's figures, which a client has too, are read
+ * from the database when a gauge is asked, every five seconds at most; they are NaN while it cannot be read.
+ */
+public final class BatonMetrics implements MeterBinder {
+    private static final Duration FRESH = Duration.ofSeconds(5);
+    private static final Duration[] BUCKETS = Stream.of(10, 100, 1_000, 10_000, 60_000, 600_000, 3_600_000)
+            .map(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    private final Baton baton;
+    private final Cached<Status> status;
+
+    /**
+     * Makes meters that are not bound yet.
+     *
+     * @param baton a node or a client
+     */
+    public BatonMetrics(Baton baton) {
+        Admin admin = new Admin(baton.database().impatient());
+        this.baton = baton;
+        this.status = new Cached<>(FRESH, () -> admin.status(false));
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        Node node = baton.node();
+        if (node != null) {
+            baton.observe(new Counters(registry));
+            bindNode(registry, node);
+        }
+        Gauge.builder("baton.database.up", () -> read(any -> 1, 0))
+                .description("1 if the cluster's figures could be read")
+                .register(registry);
+        cluster(registry, "paused", "1 if the whole cluster is paused", now -> now.paused() ? 1 : 0);
+        cluster(registry, "level", "The load that all nodes would have if even", Status::level);
+        cluster(
+                registry,
+                "nodes.live",
+                "Nodes in service",
+                now -> now.nodes().stream()
+                        .filter(peer -> peer.state().equals("live") && !peer.silent())
+                        .count());
+        tasks(registry, "backlog", "One-offs that are due and not claimed", Status.Counts::ready);
+        tasks(registry, "tasks.standing", "Recurring tasks and services", Status.Counts::standing);
+        tasks(registry, "tasks.overdue", "Tasks over a minute late in starting", Status.Counts::overdue);
+        tasks(registry, "tasks.invalid", "Tasks whose rows need mending", Status.Counts::invalid);
+        tasks(registry, "tasks.failed", "Tasks that have failed for good", Status.Counts::failed);
+        tasks(registry, "tasks.unrunnable", "Tasks that no live node can run", Status.Counts::unrunnable);
+    }
+
+    private static void bindNode(MeterRegistry registry, Node node) {
+        gauge(
+                registry,
+                "ready",
+                "1 if this node holds its lease",
+                () -> node.status().ready() ? 1 : 0);
+        gauge(registry, "load", "This node's load", () -> node.status().load());
+        gauge(
+                registry,
+                "running",
+                "Runs under way on this node",
+                () -> node.status().running());
+        gauge(
+                registry,
+                "waiting",
+                "Due runs that wait for a thread on this node",
+                () -> node.status().waiting());
+    }
+
+    private void tasks(
+            MeterRegistry registry, String name, String help, Function<Status.Counts, TaskCounts.Count> kind) {
+        cluster(registry, name, help, now -> (double) kind.apply(now.tasks()).value());
+    }
+
+    private void cluster(MeterRegistry registry, String name, String help, ToDoubleFunction<Status> figure) {
+        gauge(registry, name, help, () -> read(figure, Double.NaN));
+    }
+
+    private static void gauge(MeterRegistry registry, String name, String help, Supplier<Number> value) {
+        Gauge.builder("baton." + name, value).description(help).register(registry);
+    }
+
+    private double read(ToDoubleFunction<Status> figure, double otherwise) {
+        try {
+            return figure.applyAsDouble(status.get());
+        } catch (BatonException e) {
+            return otherwise;
+        }
+    }
+
+    /** All meters are made ahead, so that a run costs no look-up and each series starts at zero. */
+    private static final class Counters implements Observer {
+        private final Map<Outcome, Counter> runs = new EnumMap<>(Outcome.class);
+        private final Map<Reason, Counter> moves = new EnumMap<>(Reason.class);
+        private final Timer lateness;
+        private final Timer duration;
+
+        Counters(MeterRegistry registry) {
+            for (Outcome outcome : Outcome.values()) {
+                if (outcome != Outcome.RUNNING) {
+                    runs.put(
+                            outcome,
+                            Counter.builder("baton.runs")
+                                    .description("Runs whose end this node has recorded")
+                                    .tag("outcome", Words.of(outcome))
+                                    .register(registry));
+                }
+            }
+            for (Reason reason : Reason.values()) {
+                moves.put(
+                        reason,
+                        Counter.builder("baton.moves")
+                                .description("Standing tasks that this node has taken over from another")
+                                .tag("reason", Words.of(reason))
+                                .register(registry));
+            }
+            lateness = timer(registry, "baton.run.lateness", "From a run's instant to the start of its first attempt");
+            duration = timer(registry, "baton.run.duration", "From a run's start to its end");
+        }
+
+        private static Timer timer(MeterRegistry registry, String name, String help) {
+            return Timer.builder(name)
+                    .description(help)
+                    .serviceLevelObjectives(BUCKETS)
+                    .register(registry);
+        }
+
+        @Override
+        public void run(RunRow run, boolean again) {
+            requireNonNull(runs.get(run.outcome())).increment();
+            Instant end = run.finishedAt();
+            if (end == null || run.outcome() == Outcome.MISSED || run.outcome() == Outcome.LOST) {
+                return;
+            }
+            duration.record(Duration.between(run.startedAt(), end));
+            // A retry is late on purpose.
+            if (run.attempt() <= 1) {
+                lateness.record(Duration.between(run.scheduledAt(), run.startedAt()));
+            }
+        }
+
+        @Override
+        public void event(Event event) {
+            if (event.kind() == Event.Kind.MOVE) {
+                requireNonNull(moves.get(requireNonNullElse(event.reason(), Reason.UNFIT)))
+                        .increment();
+            }
+        }
+    }
+}

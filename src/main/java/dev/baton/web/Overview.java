@@ -1,0 +1,58 @@
+package dev.baton.web;
+
+import dev.baton.admin.Commands;
+import dev.baton.admin.History;
+import dev.baton.admin.Status;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the cluster's page shows. */
+record Overview(
+        Status status,
+        List<Problem> problems,
+        @Nullable LoadChart chart,
+        List<History.EventEntry> handovers,
+        Commands.@Nullable Report given) {
+    private static final Duration RECENT = Duration.ofHours(1);
+
+    static boolean isUp(Status.Node node) {
+        return !node.silent() && (node.state().equals("live") || node.state().equals("draining"));
+    }
+
+    static boolean isRecent(Status.Node node, Instant now) {
+        return node.heartbeatAt().plus(RECENT).isAfter(now);
+    }
+
+    /** Those that are up, and then those that went in the last hour. */
+    List<Status.Node> nodes() {
+        return status.nodes().stream()
+                .filter(node -> node.silent() || isRecent(node, status.now()))
+                .sorted(Comparator.comparing(node -> !isUp(node)))
+                .toList();
+    }
+
+    long up() {
+        return status.nodes().stream().filter(Overview::isUp).count();
+    }
+
+    /** The load at which a bar is full. */
+    double scale() {
+        double highest =
+                status.nodes().stream().mapToDouble(Status.Node::load).max().orElse(0);
+        return Math.max(Math.max(highest * 1.05, status.level() * 1.5), 0.01);
+    }
+
+    /** The visitor's own command, and others that are under way. */
+    List<Commands.Report> commands() {
+        return Stream.concat(
+                        Stream.ofNullable(given),
+                        status.commands().stream()
+                                .filter(open -> given == null || open.id() != given.id())
+                                .limit(5))
+                .toList();
+    }
+}

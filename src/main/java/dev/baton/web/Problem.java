@@ -1,0 +1,110 @@
+package dev.baton.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.admin.History;
+import dev.baton.admin.Status;
+import dev.baton.model.Words;
+import dev.baton.store.TaskCounts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that needs a person.
+ *
+ * @param grave whether work is not being done
+ * @param link where to learn more
+ */
+record Problem(
+        boolean grave,
+        String headline,
+        String advice,
+        @Nullable String link) {
+    private static final Duration LATELY = Duration.ofMinutes(15);
+    private static final int NAMED = 3;
+
+    /** The grave ones first. The failed runs come newest first. */
+    static List<Problem> all(Status status, List<History.RunEntry> failedRuns) {
+        List<Problem> problems = new ArrayList<>();
+        if (status.nodes().stream().noneMatch(Overview::isUp)) {
+            problems.add(new Problem(true, "No node is up", "Nothing runs until one is started.", null));
+        }
+        if (status.paused()) {
+            problems.add(new Problem(true, "The cluster is paused", "No run starts until it is resumed.", null));
+        }
+        nodes(problems, status, true, Status.Node::silent, "Silent", "No heartbeat within the lease.");
+        tasks(problems, status.tasks().overdue(), "overdue", "Due over a minute ago, and not started.");
+        for (Status.Unrunnable group : status.unrunnable().stream().limit(NAMED).toList()) {
+            String headline = Show.count(group.tasks(), "task") + " cannot run";
+            problems.add(new Problem(true, headline, Show.sentence(group.lack()), null));
+        }
+        tasks(problems, status.tasks().failed(), "failed", "Failed for good, until retried or removed.");
+        tasks(problems, status.tasks().invalid(), "invalid", "A row runs again once it is mended.");
+        nodes(
+                problems,
+                status,
+                false,
+                node -> node.state().equals("dead") && Overview.isRecent(node, status.now()),
+                "Died in the last hour",
+                "A dead node's tasks go to the others.");
+        nodes(
+                problems,
+                status,
+                false,
+                node -> Overview.isUp(node) && !node.healthy(),
+                "Unhealthy",
+                "CPU, memory or backlog has stayed over 90%.");
+        failing(problems, status.now(), failedRuns);
+        return problems;
+    }
+
+    private static void tasks(List<Problem> problems, TaskCounts.Count count, String state, String advice) {
+        if (count.value() > 0) {
+            problems.add(new Problem(true, Show.count(count, state + " task"), advice, "/tasks?state=" + state));
+        }
+    }
+
+    private static void nodes(
+            List<Problem> problems,
+            Status status,
+            boolean grave,
+            Predicate<Status.Node> test,
+            String what,
+            String advice) {
+        List<String> names =
+                status.nodes().stream().filter(test).map(Status.Node::name).toList();
+        if (!names.isEmpty()) {
+            problems.add(new Problem(
+                    grave, what + ": " + some(names), advice, "/events?node=" + Show.encoded(names.get(0))));
+        }
+    }
+
+    /** A recurring task never turns {@code failed}, however its runs end, so the counts do not show it. */
+    private static void failing(List<Problem> problems, Instant now, List<History.RunEntry> failedRuns) {
+        List<History.RunEntry> recent = failedRuns.stream()
+                .filter(run ->
+                        requireNonNullElse(run.finishedAt(), now).plus(LATELY).isAfter(now))
+                .toList();
+        if (!recent.isEmpty()) {
+            List<String> names = recent.stream()
+                    .map(run -> Words.cut(Show.name(run.taskName(), run.taskId()), 60))
+                    .distinct()
+                    .toList();
+            problems.add(new Problem(
+                    false,
+                    "Runs failed in the last 15 minutes",
+                    some(names),
+                    "/runs?outcome=" + recent.get(0).outcome()));
+        }
+    }
+
+    private static String some(List<String> names) {
+        return names.size() <= NAMED
+                ? String.join(", ", names)
+                : String.join(", ", names.subList(0, NAMED)) + " and more";
+    }
+}

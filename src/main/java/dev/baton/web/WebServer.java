@@ -1,0 +1,122 @@
+package dev.baton.web;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.Baton;
+import dev.baton.BatonException;
+import dev.baton.admin.Watch;
+import dev.baton.store.Database;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Serves the dashboard, the API, probes and metrics. Until it is given something to follow, it is live and not ready. */
+public final class WebServer implements AutoCloseable {
+    private static final int MOST_BODY_BYTES = 16 * 1024;
+    private static final int MOST_THREADS = 48;
+
+    private static final Map<String, String> HEADERS = Map.of(
+            "Content-Security-Policy",
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+                    + " form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+            "X-Content-Type-Options",
+            "nosniff",
+            "Referrer-Policy",
+            "no-referrer",
+            "Cache-Control",
+            "no-store");
+    private static final Map<String, String> ASSETS =
+            Map.of("style.css", "text/css", "live.js", "text/javascript", "icon.svg", "image/svg+xml");
+
+    private final Probes probes;
+    private final LoadHistory loads;
+    private final Javalin server;
+    private final Address address;
+
+    /** Listens at once. Throws a BatonException if it cannot. */
+    public WebServer(Address wanted, Token token, DataSource dataSource) {
+        Database database = new Database(dataSource).impatient();
+        Desk desk = new Desk(database);
+        probes = new Probes(new Watch(database));
+        loads = new LoadHistory(new Watch(database));
+        server = Javalin.create(config -> {
+            configure(config);
+            new Gate(token).route(config.routes);
+            probes.route(config.routes);
+            new Pages(desk, loads).route(config.routes);
+            new Api(desk).route(config.routes);
+        });
+        try {
+            server.start(wanted.host(), wanted.port());
+        } catch (RuntimeException e) {
+            Throwable cause = Stream.iterate((Throwable) e, Objects::nonNull, Throwable::getCause)
+                    .reduce(e, (outer, inner) -> inner);
+            throw new BatonException(
+                    "cannot listen on " + wanted + ": " + requireNonNullElse(cause.getMessage(), "no such host"), e);
+        }
+        address = new Address(wanted.host(), server.port());
+        loads.start();
+    }
+
+    private static void configure(JavalinConfig config) {
+        QueuedThreadPool threads = new QueuedThreadPool(MOST_THREADS, 4);
+        threads.setName("baton-http");
+        config.jetty.threadPool = threads;
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.http.maxRequestSize = MOST_BODY_BYTES;
+        config.http.prefer405over404 = true;
+        config.http.compressionStrategy = CompressionStrategy.NONE;
+        config.routes.before(WebServer::screen);
+        config.routes.exception(Exception.class, Replies::failure);
+        config.routes.exception(HttpResponseException.class, Replies::failure);
+        ASSETS.forEach((name, type) -> config.routes.get(
+                "/assets/" + name,
+                request ->
+                        request.contentType(type).result(requireNonNull(WebServer.class.getResourceAsStream(name)))));
+    }
+
+    private static void screen(Context request) {
+        HEADERS.forEach(request::header);
+        long length = request.req().getContentLengthLong();
+        String type = requireNonNullElse(request.contentType(), "").toLowerCase(Locale.ROOT);
+        if (length > MOST_BODY_BYTES) {
+            throw new Refusal(413, "a request's body may have up to 16 KiB");
+        } else if ((length > 0 || request.header("Transfer-Encoding") != null)
+                && !type.startsWith("application/x-www-form-urlencoded")) {
+            // Any other body would be ignored, and the action taken with defaults that were not meant.
+            throw new Refusal(415, "give parameters in the query, or as application/x-www-form-urlencoded");
+        }
+    }
+
+    /** With the port that it really has. */
+    public Address address() {
+        return address;
+    }
+
+    /** From now on, probes and metrics are this node's. */
+    public void followNode(Baton node) {
+        probes.followNode(node);
+    }
+
+    /** From now on, it is ready whenever the database answers, and has the cluster's metrics. */
+    public void followClient(Baton client) {
+        probes.followClient(client);
+    }
+
+    @Override
+    public void close() {
+        loads.close();
+        server.stop();
+    }
+}

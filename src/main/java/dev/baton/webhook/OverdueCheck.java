@@ -1,0 +1,31 @@
+package dev.baton.webhook;
+
+import dev.baton.admin.TaskSummary;
+import dev.baton.admin.Watch;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the tasks that have become overdue since its last pass. Only the coordinator's looks, so one node tells. */
+final class OverdueCheck {
+    private final Watch watch;
+    private final Digest digest;
+    private Set<Long> told = Set.of();
+
+    OverdueCheck(Watch watch, Digest digest) {
+        this.watch = watch;
+        this.digest = digest;
+    }
+
+    void pass(String node) {
+        List<Long> overdue = watch.isCoordinator(node) ? watch.overdue() : List.of();
+        List<Long> fresh = overdue.stream().filter(id -> !told.contains(id)).toList();
+        int listed = Math.min(fresh.size(), Digest.LISTED);
+        for (TaskSummary task : watch.tasks(fresh.subList(0, listed))) {
+            digest.add(Notice.Kind.TASK_OVERDUE, () -> Notice.ofOverdue(task, Instant.now()));
+        }
+        digest.count(Notice.Kind.TASK_OVERDUE, fresh.size() - listed);
+        told = new HashSet<>(overdue);
+    }
+}

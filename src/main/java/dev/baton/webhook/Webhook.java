@@ -1,0 +1,157 @@
+package dev.baton.webhook;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.admin.Watch;
+import dev.baton.model.Event;
+import dev.baton.model.Outcome;
+import dev.baton.model.RunRow;
+import dev.baton.node.Observer;
+import dev.baton.store.Failures;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Collects a node's bad news, and posts it from threads of its own: at once, and less often while it keeps coming. */
+public final class Webhook implements Observer, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
+    private static final Duration LAST_CALL = Duration.ofSeconds(2);
+    private static final int LONGEST_GAP_BEATS = 60;
+    private static final int OVERDUE_BEATS = 15;
+
+    private final Digest digest = new Digest();
+    private final Courier courier;
+    private final Duration beat;
+    private final ScheduledExecutorService sender = thread("baton-webhook");
+    private final ScheduledExecutorService checker = thread("baton-overdue");
+
+    /** Tasks that have just failed for good. The run that did it is observed next, and is no news. */
+    private final Set<Long> justFailed = ConcurrentHashMap.newKeySet();
+
+    private int gapBeats = 1;
+    private long quietBeats;
+
+    public Webhook(URI url) {
+        this(url, Duration.ofSeconds(1));
+    }
+
+    /** All its waits are multiples of the beat. */
+    Webhook(URI url, Duration beat) {
+        this.courier = new Courier(url, beat);
+        this.beat = beat;
+        repeat(sender, this::tick, beat);
+    }
+
+    /** Returns the URL if it can be posted to. The complaint does not quote it. */
+    public static URI checked(URI url) {
+        boolean http = String.valueOf(url.getScheme()).matches("(?i)https?");
+        if (!http || url.getHost() == null || url.getPort() > 65_535) {
+            throw new IllegalArgumentException("webhook: it must be a URL like https://example.com/hook");
+        } else if (url.getUserInfo() != null) {
+            throw new IllegalArgumentException(
+                    "webhook: a user and password in the URL are not sent; put the secret in its path or query");
+        }
+        return url;
+    }
+
+    /** Begins to look for overdue tasks, whenever the node of this name is the coordinator. */
+    public void watchOverdue(Watch watch, Supplier<String> node) {
+        OverdueCheck check = new OverdueCheck(watch, digest);
+        repeat(checker, () -> check.pass(node.get()), beat.multipliedBy(OVERDUE_BEATS));
+    }
+
+    @Override
+    public void run(RunRow run, boolean again) {
+        if (again || run.outcome() == Outcome.SUCCEEDED || justFailed.remove(run.taskId())) {
+            return;
+        }
+        if (run.outcome() == Outcome.FAILED || run.outcome() == Outcome.TIMED_OUT) {
+            digest.add(Notice.Kind.RUN_FAILED, () -> Notice.ofLastAttempt(run));
+        }
+    }
+
+    @Override
+    public void event(Event event) {
+        Notice.Kind kind = switch (event.kind()) {
+            case FAILED -> Notice.Kind.TASK_FAILED;
+            case INVALID -> Notice.Kind.TASK_INVALID;
+            case DEATH -> Notice.Kind.NODE_DIED;
+            default -> null;
+        };
+        if (kind == Notice.Kind.TASK_FAILED) {
+            justFailed.add(requireNonNull(event.taskId()));
+        }
+        if (kind != null) {
+            digest.add(kind, () -> Notice.of(kind, event));
+        }
+    }
+
+    private void tick() {
+        if (++quietBeats >= gapBeats && flush()) {
+            gapBeats = quietBeats > 2L * LONGEST_GAP_BEATS ? 2 : Math.min(2 * gapBeats, LONGEST_GAP_BEATS);
+            quietBeats = 0;
+        }
+    }
+
+    /** Returns whether there was something to send. */
+    private boolean flush() {
+        Digest.Message message = digest.take();
+        if (message == null) {
+            return false;
+        }
+        try {
+            courier.deliver(message);
+        } catch (InterruptedException e) {
+            LOG.warn("The webhook did not take a message about {} before the stop", message.counts());
+            Thread.currentThread().interrupt();
+        }
+        return true;
+    }
+
+    private static ScheduledExecutorService thread(String name) {
+        return Executors.newSingleThreadScheduledExecutor(work -> {
+            Thread thread = new Thread(work, name);
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A step's failure is caught, and shutdown ends the series.
+    private static void repeat(ScheduledExecutorService thread, Runnable step, Duration pause) {
+        Runnable guarded = () -> {
+            try {
+                step.run();
+            } catch (RuntimeException e) {
+                // The node itself reports an outage.
+                LOG.atLevel(Failures.isOutage(e) ? Level.DEBUG : Level.WARN).log("A step of the webhook failed", e);
+            }
+        };
+        thread.scheduleWithFixedDelay(guarded, pause.toNanos(), pause.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** Sends what is left, if that is quick. */
+    @Override
+    public synchronized void close() {
+        if (sender.isShutdown()) {
+            return;
+        }
+        checker.shutdownNow();
+        sender.execute(this::flush);
+        sender.shutdown();
+        try {
+            sender.awaitTermination(LAST_CALL.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            sender.shutdownNow();
+        }
+    }
+}

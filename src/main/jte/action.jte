@@ -1,0 +1,9 @@
+@param Replies.Frame frame
+@param String to
+@param String label
+@param String about = null
+@param boolean primary = false
+<form method="post" action="${to}" data-key="${to}">
+  <input type="hidden" name="proof" value="${frame.proof()}">
+  <button class="${primary ? "primary" : null}" aria-label="${about == null ? null : label + " " + about}">${label}</button>
+</form>

@@ -1,0 +1,41 @@
+@import dev.baton.admin.Status
+@param Replies.Frame frame
+@param Overview view
+!{Status status = view.status();}
+@template.layout(frame = frame, title = (view.problems().isEmpty() ? "" : "(" + view.problems().size() + ") ") + "Cluster", body = @`
+  <h1 class="unseen">Cluster</h1>
+  @template.problemList(view.problems())
+  @if(status.paused())
+    <div class="actions" data-key="paused">@template.action(frame = frame, to = "/cluster/resume", label = "Resume the cluster", primary = true)</div>
+  @endif
+  @for(var command : view.commands())@template.command(command)@endfor
+  <div class="figures" data-key="figures">
+    <div><b>${view.up()}</b> nodes up</div>
+    <a href="/tasks?state=standing"><b>${Show.number(status.tasks().standing())}</b> standing tasks</a>
+    <a href="/tasks?state=running"><b>${Show.number(status.tasks().running())}</b> running</a>
+    <a href="/tasks?state=ready"><b>${Show.number(status.tasks().ready())}</b> one-offs due</a>
+    <a href="/tasks?state=waiting"><b>${Show.number(status.tasks().waiting())}</b> one-offs waiting</a>
+    <a href="/events?kind=move"><b>${Show.number(status.tasks().moving())}</b> changing hands</a>
+  </div>
+  @template.nodes(frame = frame, view = view)
+  <div class="pair" data-key="pair">
+    <section class="card">
+      <div class="head"><h2>Load over time</h2></div>
+      @template.loadChart(view.chart())
+    </section>
+    <section class="card">
+      <div class="head"><h2>Handovers</h2><a href="/events?kind=move">All moves</a></div>
+      <ol class="feed" id="handovers">
+        @for(var move : view.handovers())
+          <li data-key="${move.id()}" title="${move.detail()}">
+            @template.taskLink(id = move.taskId(), name = move.taskName())
+            <span>${move.fromNode()} → ${move.node()} <span class="muted">${move.reason()}</span></span>
+            @template.when(frame = frame, at = move.at())
+          </li>
+        @else
+          <li class="empty">No task has changed hands lately.</li>
+        @endfor
+      </ol>
+    </section>
+  </div>
+`)

@@ -1,0 +1,17 @@
+@param java.util.List<dev.baton.admin.History.EventEntry> events
+@param boolean named
+@if(!events.isEmpty())
+  <table>
+    <thead><tr><th>Time</th><th>Kind</th>@if(named)<th>Task</th>@endif<th>What happened</th></tr></thead>
+    <tbody>
+    @for(var event : events)
+      <tr data-key="${event.id()}">
+        <td class="stamp">${Show.utc(event.at())}</td>
+        <td>@template.badge(event.kind())</td>
+        @if(named)<td>@template.taskLink(id = event.taskId(), name = event.taskName())</td>@endif
+        <td class="lead">${event.detail()}</td>
+      </tr>
+    @endfor
+    </tbody>
+  </table>
+@endif

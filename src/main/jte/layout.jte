@@ -1,0 +1,41 @@
+@param Replies.Frame frame
+@param String title
+@param boolean live = true
+@param gg.jte.Content body
+<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>${title} · Baton</title>
+  <link rel="icon" href="/assets/icon.svg">
+  <link rel="stylesheet" href="/assets/style.css">
+  <script src="/assets/live.js" defer></script>
+</head>
+<body>
+<a class="skip" href="#main">Skip to the content</a>
+<header>
+  <a class="brand" href="/"><img src="/assets/icon.svg" alt="" width="22" height="22">Baton</a>
+  @if(frame.proof() != null)
+    <nav aria-label="Pages">
+      <a href="/" aria-current="${frame.path().equals("/") ? "page" : null}">Cluster</a>
+      @for(String name : java.util.List.of("Problems", "Tasks", "Runs", "Events"))
+        !{String path = "/" + name.toLowerCase(java.util.Locale.ROOT);}
+        <a href="${path}" aria-current="${frame.path().startsWith(path) ? "page" : null}">${name}</a>
+      @endfor
+    </nav>
+    <div class="tools">
+      @if(live)
+        <button id="live" type="button" aria-pressed="true" title="Refresh every two seconds" hidden>Live</button>
+      @endif
+      @template.action(frame = frame, to = "/sign-out", label = "Sign out")
+    </div>
+  @endif
+</header>
+<p id="stale" role="alert"></p>
+<main id="main" tabindex="-1">
+  ${body}
+  <footer>As of ${Show.utc(frame.now())}. Times are in UTC unless they name a zone.</footer>
+</main>
+</body>
+</html>

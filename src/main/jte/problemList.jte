@@ -1,0 +1,15 @@
+@param java.util.List<Problem> problems
+<section class="problems" aria-label="Problems" data-key="problems">
+  @for(Problem problem : problems)
+    <div class="problem ${problem.grave() ? "grave" : "mild"}" data-key="${problem.advice()}">
+      @if(problem.link() == null)
+        <strong>${problem.headline()}</strong>
+      @else
+        <a href="${problem.link()}"><strong>${problem.headline()}</strong></a>
+      @endif
+      <span>${problem.advice()}</span>
+    </div>
+  @else
+    <div class="problem fine"><strong>All is well</strong><span>No task is overdue, failed, invalid or without a node.</span></div>
+  @endfor
+</section>

@@ -1,0 +1,67 @@
+@param Replies.Frame frame
+@param Asked asked
+@param TaskView view
+!{String name = Show.name(view.why().name(), view.why().taskId()); String path = "/tasks/" + view.why().taskId();}
+@template.layout(frame = frame, title = name, body = @`
+  <div class="head title">
+    <h1><bdi>${name}</bdi></h1>
+    @template.badge(view.why().verdict())
+    @if(view.detail() != null)
+      !{var task = view.detail().task();}
+      @if(task.shards() > 1)<a href="/tasks?prefix=${Show.encoded(name)}">Shard ${task.shard()} of ${task.shards()}; the buttons act on it alone</a>@endif
+      <div class="actions">
+        @if(task.state().equals("failed"))
+          @template.action(frame = frame, to = path + "/retry", label = "Retry", primary = true)
+        @elseif(task.state().equals("active"))
+          @template.action(frame = frame, to = path + "/run", label = "Run now")
+        @endif
+        @template.action(frame = frame, to = path + (task.paused() ? "/resume" : "/pause"), label = task.paused() ? "Resume" : "Pause")
+        @if(task.state().equals("active"))@template.action(frame = frame, to = path + "/cancel", label = "Cancel the run")@endif
+      </div>
+    @endif
+  </div>
+  @template.command(view.given())
+  <section class="card" id="why" data-key="why">
+    <div class="head"><h2>Why</h2></div>
+    <div class="why">@for(String line : view.why().lines())<p>${line}</p>@endfor</div>
+    <form class="filters" action="${path}">
+      @template.field(asked = asked, name = "at", label = "What became of an instant? A date and time in " + (view.zone().getId().equals("Z") ? "UTC" : view.zone().getId()))
+      <button>Ask</button>
+    </form>
+    @if(view.then() != null)<div class="why">@for(String line : view.then().lines())<p>${line}</p>@endfor</div>@endif
+  </section>
+  @if(view.detail() != null)
+    <div class="pair" data-key="definition">
+      <section class="card">
+        <div class="head"><h2>Definition</h2></div>
+        <dl>@for(var column : view.columns().entrySet())<div><dt>${column.getKey()}</dt><dd>${column.getValue()}</dd></div>@endfor</dl>
+        @if(view.detail().definition().payload() != null)
+          <h3>Payload, ${Show.number(view.detail().definition().payloadBytes())} bytes</h3>
+          <pre id="payload" tabindex="0">${dev.baton.model.Words.cut(view.detail().definition().payload(), 20_000)}</pre>
+        @endif
+      </section>
+      <section class="card">
+        <div class="head"><h2>Coming instants</h2>@if(view.detail().task().paused())<span class="muted">were it not paused</span>@endif</div>
+        <ol class="feed" id="coming">
+          @for(var instant : view.detail().coming())
+            <li><span>${Show.time(instant, view.zone())}</span><span class="muted">${view.detail().task().zone()}</span>@template.when(frame = frame, at = instant)</li>
+          @else
+            <li class="empty">There are none.</li>
+          @endfor
+        </ol>
+      </section>
+    </div>
+  @endif
+  <section class="card" data-key="runs">
+    <div class="head"><h2>Runs</h2></div>
+    @if(!view.runs().items().isEmpty())@template.timeline(Timeline.of(view.runs().items(), frame.now()))@endif
+    @template.runTable(frame = frame, runs = view.runs().items(), named = false)
+    @template.pager(asked = asked, page = view.runs())
+  </section>
+  @if(!view.events().isEmpty())
+    <section class="card" data-key="events">
+      <div class="head"><h2>Events</h2><a href="/events?task_id=${view.why().taskId()}">All its events</a></div>
+      @template.eventTable(events = view.events(), named = false)
+    </section>
+  @endif
+`)

@@ -1,0 +1,29 @@
+@import dev.baton.admin.TaskSummary
+@param Replies.Frame frame
+@param java.util.List<TaskSummary> tasks
+@if(!tasks.isEmpty())
+  <table>
+    <thead><tr><th>Task</th><th>State</th><th>Handler</th><th>Schedule</th><th>Next run</th><th>Holder</th></tr></thead>
+    <tbody>
+    @for(TaskSummary task : tasks)
+      <tr data-key="${task.id()}">
+        <td class="lead">
+          @template.taskLink(id = task.id(), name = task.name())
+          @if(task.shards() > 1)<span class="muted">shard ${task.shard()}</span>@endif
+          @if(task.error() != null)<div class="complaint">${task.error()}</div>@endif
+        </td>
+        <td><div class="actions">
+          @template.badge(Show.state(task))
+          @if(task.state().equals("failed"))
+            @template.action(frame = frame, to = "/tasks/" + task.id() + "/retry", label = "Retry", about = Show.name(task.name(), task.id()))
+          @endif
+        </div></td>
+        <td>${task.handler()}</td>
+        <td><code>${task.schedule() == null ? "once" : task.schedule()}</code></td>
+        <td>@template.when(frame = frame, at = task.paused() ? null : task.nextRunAt())</td>
+        <td>${task.holder()}</td>
+      </tr>
+    @endfor
+    </tbody>
+  </table>
+@endif
