@@ -1,5 +1,7 @@
 package dev.baton.sim;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.model.CommandRow;
 import dev.baton.model.Definition;
 import dev.baton.model.Missed;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNullElse;
 
 /** Looks, once all has recovered, for work that was asked for and neither done nor visibly given up. */
 final class Audit {
@@ -27,7 +28,8 @@ final class Audit {
     }
 
     static void of(World world) {
-        Map<Long, List<RunRow>> history = world.db.runs(run -> true).stream().collect(Collectors.groupingBy(RunRow::taskId));
+        Map<Long, List<RunRow>> history =
+                world.db.runs(run -> true).stream().collect(Collectors.groupingBy(RunRow::taskId));
         for (Job job : world.ledger.jobs.values()) {
             new Audit(world, job, history.getOrDefault(job.id, List.of())).check();
         }
@@ -35,24 +37,36 @@ final class Audit {
 
     private void check() {
         TaskRow row = world.db.task(job.id);
-        if (row == null && job.deletedAt == null
-                && (job.kind != Job.Kind.ONE_OFF || job.runs.stream().noneMatch(run -> run.version == job.versions.size() - 1 && run.succeeded()))) {
+        if (row == null
+                && job.deletedAt == null
+                && (job.kind != Job.Kind.ONE_OFF
+                        || job.runs.stream()
+                                .noneMatch(run -> run.version == job.versions.size() - 1 && run.succeeded()))) {
             world.fail(Check.NOTHING_LOST, job + " is gone, and its last version never succeeded");
         }
         for (RunRow run : history) {
-            if (run.outcome() == Outcome.SUCCEEDED && job.runs.stream().noneMatch(real -> real.row.startedAt().equals(run.startedAt()) && real.succeeded())) {
+            if (run.outcome() == Outcome.SUCCEEDED
+                    && job.runs.stream()
+                            .noneMatch(real -> real.row.startedAt().equals(run.startedAt()) && real.succeeded())) {
                 world.fail(Check.NOTHING_LOST, "the history has a success that no handler had: " + run);
             }
         }
         // A task that failed for good shows why, and goes on from its retry or its next edit.
-        boolean failed = history.stream().filter(run -> run.outcome() == Outcome.LOST).count() >= 3;
+        boolean failed =
+                history.stream().filter(run -> run.outcome() == Outcome.LOST).count() >= 3;
         if (job.kind == Job.Kind.RECURRING && !failed) {
-            job.runs.stream().filter(run -> !run.requested())
-                    .collect(Collectors.groupingBy(run -> job.versions.get(run.version).timing(), TreeMap::new, Collectors.toList()))
+            job.runs.stream()
+                    .filter(run -> !run.requested())
+                    .collect(Collectors.groupingBy(
+                            run -> job.versions.get(run.version).timing(), TreeMap::new, Collectors.toList()))
                     .forEach(this::checkInstants);
         }
-        if (job.kind != Job.Kind.ONE_OFF && row != null && !failed
-                && job.versions.stream().noneMatch(version -> Workload.NONSENSE.equals(version.definition().schedule()))) {
+        if (job.kind != Job.Kind.ONE_OFF
+                && row != null
+                && !failed
+                && job.versions.stream()
+                        .noneMatch(version ->
+                                Workload.NONSENSE.equals(version.definition().schedule()))) {
             job.requests.forEach((instant, command) -> {
                 if (world.db.command(command).course().status() == CommandRow.Status.DONE && !served(instant, 1)) {
                     world.fail(Check.NOTHING_LOST, job + " never ran for " + instant + ", as a command asked");
@@ -73,7 +87,8 @@ final class Audit {
                 continue;
             }
             if (!missed(instant)) {
-                world.fail(Check.NOTHING_LOST, job + " never finished " + instant + ", and its history does not say why");
+                world.fail(
+                        Check.NOTHING_LOST, job + " never finished " + instant + ", and its history does not say why");
             } else if (d.misfire().equals("all") || (instant.isAfter(first) && hasNoCauseToMiss(d))) {
                 world.fail(Check.NOTHING_LOST, job + " let " + instant + " go with no cause");
             }
@@ -83,21 +98,26 @@ final class Audit {
     private boolean served(Instant instant, int attempts) {
         for (SimRun run : job.runs) {
             if (run.row.scheduledAt().equals(instant)
-                    && (run.succeeded() || ((run.fate == SimRun.Fate.FAILED || run.timedOut) && run.row.attempt() >= attempts))) {
+                    && (run.succeeded()
+                            || ((run.fate == SimRun.Fate.FAILED || run.timedOut) && run.row.attempt() >= attempts))) {
                 return true;
             }
         }
-        return history.stream().filter(run -> run.scheduledAt().equals(instant)).anyMatch(run -> switch (run.outcome()) {
-            case CANCELLED -> job.cancelled;
-            case TIMED_OUT -> run.attempt() >= attempts;
-            case LOST -> job.atMostOnce() || job.cancelled;
-            case STOPPED -> job.atMostOnce();
-            default -> false;
-        });
+        return history.stream()
+                .filter(run -> run.scheduledAt().equals(instant))
+                .anyMatch(run -> switch (run.outcome()) {
+                    case CANCELLED -> job.cancelled;
+                    case TIMED_OUT -> run.attempt() >= attempts;
+                    case LOST -> job.atMostOnce() || job.cancelled;
+                    case STOPPED -> job.atMostOnce();
+                    default -> false;
+                });
     }
 
     private boolean missed(Instant instant) {
-        return history.stream().anyMatch(run -> run.outcome() == Outcome.MISSED && Missed.parse(run.output()).covers(instant));
+        return history.stream()
+                .anyMatch(run -> run.outcome() == Outcome.MISSED
+                        && Missed.parse(run.output()).covers(instant));
     }
 
     /** A pause of the cluster also lets go what was still waiting when it began. Nodes learn of its end a little late. */
@@ -105,12 +125,19 @@ final class Audit {
         Ledger ledger = world.ledger;
         return ledger.resumedAt > 0
                 && instant.isBefore(Timeline.instant(ledger.resumedAt).plusSeconds(world.scenario.rough() ? 15 : 5))
-                && runs.stream().noneMatch(run -> run.beganAt < ledger.pausedAt && run.row.scheduledAt().isAfter(instant));
+                && runs.stream()
+                        .noneMatch(run -> run.beganAt < ledger.pausedAt
+                                && run.row.scheduledAt().isAfter(instant));
     }
 
     /** With no crash, and a node always up that can run it, only its own runs can make a task miss. */
     private boolean hasNoCauseToMiss(Definition d) {
-        return !world.scenario.rough() && job.habit.longest() <= 100 && job.habit.failure() == 0 && !job.atMostOnce()
-                && !job.cancelled && d.timeoutSeconds() == null && !job.habit.transactional();
+        return !world.scenario.rough()
+                && job.habit.longest() <= 100
+                && job.habit.failure() == 0
+                && !job.atMostOnce()
+                && !job.cancelled
+                && d.timeoutSeconds() == null
+                && !job.habit.transactional();
     }
 }

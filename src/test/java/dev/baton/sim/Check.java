@@ -1,7 +1,5 @@
 package dev.baton.sim;
 
-
-
 /** What a simulation can find broken. */
 enum Check {
     /** Two runs of a task, or of a name, were going at once. */

@@ -24,15 +24,23 @@ final class Errors extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
     }
 
     static String describe(Throwable failure) {
-        return failure + Arrays.stream(failure.getStackTrace()).limit(6).map(frame -> "\n    at " + frame).collect(Collectors.joining());
+        return failure
+                + Arrays.stream(failure.getStackTrace())
+                        .limit(6)
+                        .map(frame -> "\n    at " + frame)
+                        .collect(Collectors.joining());
     }
 
     @Override
     protected void append(ILoggingEvent event) {
         World world = CURRENT.get();
         if (world != null) {
-            world.fail(Check.NO_ERROR, event.getFormattedMessage()
-                    + (event.getThrowableProxy() instanceof ThrowableProxy proxy ? ": " + describe(proxy.getThrowable()) : ""));
+            world.fail(
+                    Check.NO_ERROR,
+                    event.getFormattedMessage()
+                            + (event.getThrowableProxy() instanceof ThrowableProxy proxy
+                                    ? ": " + describe(proxy.getThrowable())
+                                    : ""));
         }
     }
 

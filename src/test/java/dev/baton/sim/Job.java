@@ -11,7 +11,12 @@ import java.util.Objects;
 /** A row that a user inserted: what was asked for, how its handler behaves, and what that handler has done. */
 final class Job {
     /** What kind of schedule it has. Edits keep to the kind. */
-    enum Kind { RECURRING, AFTER, SERVICE, ONE_OFF }
+    enum Kind {
+        RECURRING,
+        AFTER,
+        SERVICE,
+        ONE_OFF
+    }
 
     /**
      * How its handler behaves until the calm.
@@ -34,6 +39,7 @@ final class Job {
     final List<SimRun> runs = new ArrayList<>();
     /** The instants that {@code run} has asked for, with the id of each command. */
     final Map<Instant, Long> requests = new LinkedHashMap<>();
+
     Instant deletedAt;
     boolean cancelled;
     boolean retried;
@@ -45,7 +51,9 @@ final class Job {
     }
 
     void define(Definition d, Instant now) {
-        boolean same = !versions.isEmpty() && Objects.equals(d.schedule(), definition().schedule()) && d.paused() == definition().paused();
+        boolean same = !versions.isEmpty()
+                && Objects.equals(d.schedule(), definition().schedule())
+                && d.paused() == definition().paused();
         versions.add(new Version(d, same ? last().timing() : versions.size(), now));
     }
 

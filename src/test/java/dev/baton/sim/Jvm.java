@@ -72,6 +72,7 @@ final class Jvm {
     boolean stopping;
     /** Whether it has met a fault that may cost it its lease or its results. */
     boolean hurt;
+
     long frozenUntil;
     /** Calls of it that are waiting for the database. */
     int blocked;
@@ -89,23 +90,27 @@ final class Jvm {
         long driftPerMillion = world.dice.between(-50, 50);
         // A node asks for its heartbeat's session first.
         Supplier<Store> connect = () -> session(sessions.isEmpty() ? Link.Use.HEARTBEAT : Link.Use.WORK);
-        this.node = new Node(machine.config, new Environment(
-                () -> skew + world.time.now() + world.time.now() * driftPerMillion / 1_000_000,
-                world.dice.random.split(),
-                connect,
-                execution -> new SimRun(world, this, execution),
-                (window, backlog) -> window.add(machine.pressure),
-                new Observer() {
-                    @Override
-                    public void run(RunRow run, boolean again) {
-                        world.log(machine.name, () -> "stored #" + run.taskId() + " for " + run.scheduledAt() + ": " + run.outcome()
-                                + (run.output() == null ? "" : ", " + run.output()));
-                    }
+        this.node = new Node(
+                machine.config,
+                new Environment(
+                        () -> skew + world.time.now() + world.time.now() * driftPerMillion / 1_000_000,
+                        world.dice.random.split(),
+                        connect,
+                        execution -> new SimRun(world, this, execution),
+                        (window, backlog) -> window.add(machine.pressure),
+                        new Observer() {
+                            @Override
+                            public void run(RunRow run, boolean again) {
+                                world.log(
+                                        machine.name,
+                                        () -> "stored #" + run.taskId() + " for " + run.scheduledAt() + ": "
+                                                + run.outcome() + (run.output() == null ? "" : ", " + run.output()));
+                            }
 
-                    @Override
-                    public void event(Event event) {}
-                },
-                loop -> strands.get(loop).wake(0)));
+                            @Override
+                            public void event(Event event) {}
+                        },
+                        loop -> strands.get(loop).wake(0)));
         for (Node.Loop loop : Node.Loop.values()) {
             strands.put(loop, new Strand(loop));
             strands.get(loop).wake(0);
@@ -163,7 +168,10 @@ final class Jvm {
 
     private void end() {
         if (!stopping && !world.scenario.rough()) {
-            world.fail(Check.STAYS_ALIVE, machine.name + " gave up: " + node.ended().handle((done, why) -> why).join());
+            world.fail(
+                    Check.STAYS_ALIVE,
+                    machine.name + " gave up: "
+                            + node.ended().handle((done, why) -> why).join());
         }
         world.log(machine.name, () -> "exits");
         exit();

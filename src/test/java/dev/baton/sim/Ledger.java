@@ -23,6 +23,7 @@ final class Ledger {
     long movedAt;
     /** When the cluster was first paused, and last resumed. */
     long pausedAt = Long.MAX_VALUE;
+
     long resumedAt;
 
     private final World world;
@@ -50,7 +51,9 @@ final class Ledger {
         }
         rivals(run).add(run);
         TaskRow row = world.db.task(run.job.id);
-        if (row != null && (row.state().lease().incarnation() != run.row.incarnation() || row.state().lease().epoch() != run.row.epoch())) {
+        if (row != null
+                && (row.state().lease().incarnation() != run.row.incarnation()
+                        || row.state().lease().epoch() != run.row.epoch())) {
             world.fail(Check.ONE_HOLDER, run + " began under " + row.state().lease());
         }
         checkTime(run);
@@ -68,7 +71,9 @@ final class Ledger {
         if (run.row.scheduledAt().isAfter(now) || (!asked && given.runAt().isAfter(now))) {
             world.fail(Check.NEVER_EARLY, run + " began at " + now);
         }
-        Instant outdated = run.version + 1 < job.versions.size() ? job.versions.get(run.version + 1).committedAt() : job.deletedAt;
+        Instant outdated = run.version + 1 < job.versions.size()
+                ? job.versions.get(run.version + 1).committedAt()
+                : job.deletedAt;
         if (outdated != null && run.row.startedAt().isAfter(outdated.plus(EDIT_DELAY))) {
             world.fail(Check.EDITS_APPLY, run + " started though its row was changed at " + outdated);
         }
@@ -94,9 +99,15 @@ final class Ledger {
     void signalled(SimRun run) {
         Job job = run.job;
         Integer timeout = job.definition().timeoutSeconds();
-        run.timedOut = timeout != null && !run.row.startedAt().plusSeconds(timeout).minusMillis(5).isAfter(world.time.instant());
+        run.timedOut = timeout != null
+                && !run.row.startedAt().plusSeconds(timeout).minusMillis(5).isAfter(world.time.instant());
         world.log(run.row.node(), () -> "signals " + run);
-        boolean cause = run.timedOut || run.jvm.hurt || run.jvm.stopping || job.cancelled || job.deletedAt != null || run.committed;
+        boolean cause = run.timedOut
+                || run.jvm.hurt
+                || run.jvm.stopping
+                || job.cancelled
+                || job.deletedAt != null
+                || run.committed;
         if (job.kind != Job.Kind.SERVICE && !cause) {
             world.fail(Check.NEVER_CUT_SHORT, run + " was asked to stop");
         }
@@ -122,23 +133,30 @@ final class Ledger {
         }
         TaskState was = before.state();
         TaskState is = after.state();
-        if (is.progress().runCount() != was.progress().runCount() && !by.equals(was.lease().holder())) {
+        if (is.progress().runCount() != was.progress().runCount()
+                && !by.equals(was.lease().holder())) {
             world.fail(Check.FENCED, by + " stored a result in #" + was.id() + " under " + was.lease());
         }
-        if (is.review().pile() != null && (is.lease().incarnation() != was.lease().incarnation()
-                || !Objects.equals(is.mark().candidate(), was.mark().candidate()))) {
+        if (is.review().pile() != null
+                && (is.lease().incarnation() != was.lease().incarnation()
+                        || !Objects.equals(is.mark().candidate(), was.mark().candidate()))) {
             movedAt = world.time.now();
         }
     }
 
     void announced(Event event) {
-        world.log("event", () -> event.kind() + (event.taskId() == null ? " " : " #" + event.taskId() + " ") + event.detail());
+        world.log(
+                "event",
+                () -> event.kind() + (event.taskId() == null ? " " : " #" + event.taskId() + " ") + event.detail());
         if (event.kind() == Event.Kind.MOVE) {
             world.count("moves");
         } else if (event.kind() == Event.Kind.DEATH) {
             world.count("nodes declared dead");
-            if (!world.scenario.rough() && world.machines.stream()
-                    .anyMatch(machine -> machine.name.equals(event.node()) && machine.jvm != null && machine.jvm.node.joined().isDone())) {
+            if (!world.scenario.rough()
+                    && world.machines.stream()
+                            .anyMatch(machine -> machine.name.equals(event.node())
+                                    && machine.jvm != null
+                                    && machine.jvm.node.joined().isDone())) {
                 world.fail(Check.STAYS_ALIVE, event.detail());
             }
         }
@@ -146,12 +164,21 @@ final class Ledger {
 
     static String describe(TaskState task) {
         return "#" + task.id() + " " + task.review().state() + (task.review().edited() ? " edited" : "")
-                + part("weight", task.review().pile() == null ? null : task.review().pile().weight())
-                + part("holder", task.lease().holder()) + part("epoch", task.lease().epoch())
-                + part("lease", task.lease().expiresAt()) + part("candidate", task.mark().candidate())
-                + part("reason", task.mark().reason()) + part("next", task.progress().nextRunAt())
-                + part("repeats", task.progress().retryOf()) + part("results", task.progress().runCount())
-                + part("running", task.activity().runningSince()) + part("request", task.activity().runRequest())
+                + part(
+                        "weight",
+                        task.review().pile() == null
+                                ? null
+                                : task.review().pile().weight())
+                + part("holder", task.lease().holder())
+                + part("epoch", task.lease().epoch())
+                + part("lease", task.lease().expiresAt())
+                + part("candidate", task.mark().candidate())
+                + part("reason", task.mark().reason())
+                + part("next", task.progress().nextRunAt())
+                + part("repeats", task.progress().retryOf())
+                + part("results", task.progress().runCount())
+                + part("running", task.activity().runningSince())
+                + part("request", task.activity().runRequest())
                 + part("lapse", task.trail().lapse());
     }
 

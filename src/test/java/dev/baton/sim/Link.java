@@ -8,10 +8,19 @@ import java.util.function.Supplier;
 /** A session's way to the database. Each statement takes time, during which the rest of the world goes on. */
 final class Link implements Wire {
     /** Whose session it is. */
-    enum Use { HEARTBEAT, WORK, HANDLER }
+    enum Use {
+        HEARTBEAT,
+        WORK,
+        HANDLER
+    }
 
     /** What a trap does. A stall holds up one thread, and a freeze all. */
-    enum Blow { CRASH, FREEZE, STALL, CUT }
+    enum Blow {
+        CRASH,
+        FREEZE,
+        STALL,
+        CUT
+    }
 
     /** A fault that springs at a statement, so that it can hit the middle of a transaction. */
     record Trap(Blow blow, Use use, long nanos) {}
@@ -40,7 +49,8 @@ final class Link implements Wire {
             jvm.hurt = true;
             throw SqlFailure.readOnly();
         }
-        boolean flaky = !world.calm && (use != Use.HEARTBEAT || world.scenario.rough()) && dice.chance(world.scenario.flaky());
+        boolean flaky =
+                !world.calm && (use != Use.HEARTBEAT || world.scenario.rough()) && dice.chance(world.scenario.flaky());
         if (flaky) {
             throw mishap(request, server);
         }
@@ -55,7 +65,9 @@ final class Link implements Wire {
         note(request, "at");
         if (kind == 0) {
             world.fault(jvm.machine.name, "failed statement", 0);
-            return request.writes() && !request.commits() && dice.chance(0.5) ? SqlFailure.lockWait() : SqlFailure.disconnected();
+            return request.writes() && !request.commits() && dice.chance(0.5)
+                    ? SqlFailure.lockWait()
+                    : SqlFailure.disconnected();
         }
         if (kind == 1 && request.commits() && request.writes() && world.scenario.rough()) {
             long delay = dice.millis(1, 1500);
@@ -82,7 +94,11 @@ final class Link implements Wire {
             throw new Jvm.Killed();
         }
         Trap trap = jvm.trap;
-        if (trap != null && !world.calm && trap.use() == use && trap.nanos() <= time.room() && jvm.blocked == 0
+        if (trap != null
+                && !world.calm
+                && trap.use() == use
+                && trap.nanos() <= time.room()
+                && jvm.blocked == 0
                 && dice.chance(request.writes() ? 0.25 : 0.05)) {
             jvm.trap = null;
             note(request, leg);

@@ -11,6 +11,7 @@ final class Machine {
     static final String COMMON = "common";
     /** A handler that only some machines have. */
     static final String RARE = "rare";
+
     static final String TAG = "blue";
 
     final String name;
@@ -18,6 +19,7 @@ final class Machine {
     final double pressure;
     /** Null while none runs. */
     Jvm jvm;
+
     long cutUntil;
     private final World world;
 
@@ -31,10 +33,20 @@ final class Machine {
         Handler unused = run -> {
             throw new UnsupportedOperationException();
         };
-        Map<String, Handler> handlers = number == 1 || dice.chance(0.6) ? Map.of(COMMON, unused, RARE, unused) : Map.of(COMMON, unused);
-        this.config = new NodeConfig(name, true, dice.chance(0.2) ? 1000 + number : null, dice.oneOf(1, 2, 2, 2, 4), dice.oneOf(2, 4, 8, 16),
-                number == 1 || dice.chance(0.4) ? Set.of(TAG) : Set.of(), handlers, dice.chance(0.2) ? Map.of(RARE, 12) : Map.of(), null,
-                Duration.ofSeconds(dice.oneOf(2, 5, 25)), Duration.ofMillis(world.scenario.warm() ? 400 : 30_000));
+        Map<String, Handler> handlers =
+                number == 1 || dice.chance(0.6) ? Map.of(COMMON, unused, RARE, unused) : Map.of(COMMON, unused);
+        this.config = new NodeConfig(
+                name,
+                true,
+                dice.chance(0.2) ? 1000 + number : null,
+                dice.oneOf(1, 2, 2, 2, 4),
+                dice.oneOf(2, 4, 8, 16),
+                number == 1 || dice.chance(0.4) ? Set.of(TAG) : Set.of(),
+                handlers,
+                dice.chance(0.2) ? Map.of(RARE, 12) : Map.of(),
+                null,
+                Duration.ofSeconds(dice.oneOf(2, 5, 25)),
+                Duration.ofMillis(world.scenario.warm() ? 400 : 30_000));
     }
 
     void start() {

@@ -44,7 +44,10 @@ final class Recovery {
     /** Null if all is well. */
     World.Violation complaint() {
         String amiss = Stream.<Supplier<String>>of(this::nodes, this::tasks, this::holdings, this::history)
-                .map(Supplier::get).filter(Objects::nonNull).findFirst().orElse(null);
+                .map(Supplier::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
         if (amiss != null) {
             return new World.Violation(Check.RECOVERS, amiss);
         }
@@ -53,7 +56,8 @@ final class Recovery {
     }
 
     private String nodes() {
-        List<Machine> running = world.machines.stream().filter(machine -> machine.jvm != null).toList();
+        List<Machine> running =
+                world.machines.stream().filter(machine -> machine.jvm != null).toList();
         for (Machine machine : running) {
             if (view.node(machine.name) == null || !machine.jvm.node.status().ready()) {
                 return machine.name + " is not ready";
@@ -62,9 +66,13 @@ final class Recovery {
         if (survey.nodes().size() != running.size()) {
             return "a node that is gone still counts as up";
         }
-        List<Long> flagged = survey.nodes().stream().filter(NodeRow::coordinator).map(NodeRow::incarnation).toList();
+        List<Long> flagged = survey.nodes().stream()
+                .filter(NodeRow::coordinator)
+                .map(NodeRow::incarnation)
+                .toList();
         if (!flagged.equals(List.of(survey.cluster().office().incarnation()))) {
-            return "the coordinators are " + flagged + " under " + survey.cluster().office();
+            return "the coordinators are " + flagged + " under "
+                    + survey.cluster().office();
         }
         return survey.work().commands() ? "a command has not finished" : null;
     }
@@ -90,7 +98,9 @@ final class Recovery {
             return "not reviewed";
         }
         if (!state.review().active()) {
-            return state.review().error() == null || state.lease().holder() != null ? "out of service, but held or with no reason" : null;
+            return state.review().error() == null || state.lease().holder() != null
+                    ? "out of service, but held or with no reason"
+                    : null;
         }
         if (state.activity().runRequest() != null) {
             return "a request is waiting";
@@ -104,7 +114,9 @@ final class Recovery {
         }
         Peer peer = view.cluster().peer(holder.key());
         boolean pinned = takers.get(0).name().equals(d.pin());
-        if (!peer.inService() || !peer.canRun(state.review().pile().placement()) || (pinned && !peer.name().equals(d.pin()))) {
+        if (!peer.inService()
+                || !peer.canRun(state.review().pile().placement())
+                || (pinned && !peer.name().equals(d.pin()))) {
             return "held by the wrong node";
         }
         return running(job) == !d.paused() ? null : d.paused() ? "running in a pause" : "not running";
@@ -119,7 +131,9 @@ final class Recovery {
             return last.fate == SimRun.Fate.GOING && last.version >= job.last().timing();
         }
         // The longest that any schedule here waits, and a little for a handover.
-        return last.beganAt > calmSince && last.version == job.versions.size() - 1 && !last.requested()
+        return last.beganAt > calmSince
+                && last.version == job.versions.size() - 1
+                && !last.requested()
                 && last.row.scheduledAt().isAfter(survey.now().minusMillis(4000));
     }
 
@@ -127,7 +141,8 @@ final class Recovery {
         Map<Long, Map<Pile, Long>> counted = new HashMap<>();
         for (TaskRow row : world.db.tasks()) {
             if (row.state().review().pile() != null) {
-                counted.computeIfAbsent(row.state().lease().incarnation(), key -> new HashMap<>()).merge(row.state().review().pile(), 1L, Long::sum);
+                counted.computeIfAbsent(row.state().lease().incarnation(), key -> new HashMap<>())
+                        .merge(row.state().review().pile(), 1L, Long::sum);
             }
         }
         for (NodeRow node : survey.nodes()) {
@@ -140,9 +155,11 @@ final class Recovery {
 
     private String history() {
         Instant recent = survey.now().minusSeconds(1);
-        for (RunRow run : world.db.runs(run -> run.outcome() == Outcome.RUNNING && run.startedAt().isBefore(recent))) {
+        for (RunRow run : world.db.runs(
+                run -> run.outcome() == Outcome.RUNNING && run.startedAt().isBefore(recent))) {
             if (world.ledger.jobs.get(run.taskId()).runs.stream()
-                    .noneMatch(real -> real.fate == SimRun.Fate.GOING && real.row.startedAt().equals(run.startedAt()))) {
+                    .noneMatch(real -> real.fate == SimRun.Fate.GOING
+                            && real.row.startedAt().equals(run.startedAt()))) {
                 return "a run that is over stands as running: " + run;
             }
         }
@@ -168,7 +185,8 @@ final class Recovery {
             for (Peer peer : cluster.takers(pile.placement())) {
                 double after = (peer.weight() + pile.weight()) / peer.effectiveCapacity();
                 if (peer.load() + margin < load * 0.999 && after < load * (0.999 - GAIN)) {
-                    return peer.name() + " at load " + peer.load() + " should take, from load " + load + ", " + Ledger.describe(row.state());
+                    return peer.name() + " at load " + peer.load() + " should take, from load " + load + ", "
+                            + Ledger.describe(row.state());
                 }
             }
         }
@@ -177,7 +195,11 @@ final class Recovery {
 
     private boolean waits(TaskState task) {
         Trail trail = task.trail();
-        return trail.noReturnUntil() != null && (trail.noReturnUntil().isAfter(survey.now())
-                || (task.review().service() && trail.movedAt().plus(view.settings().serviceStay()).isAfter(survey.now())));
+        return trail.noReturnUntil() != null
+                && (trail.noReturnUntil().isAfter(survey.now())
+                        || (task.review().service()
+                                && trail.movedAt()
+                                        .plus(view.settings().serviceStay())
+                                        .isAfter(survey.now())));
     }
 }

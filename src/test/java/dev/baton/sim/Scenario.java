@@ -13,7 +13,8 @@ import java.time.Duration;
  * @param slow the chance that a statement is slow
  * @param flaky the chance that a statement fails or its reply is lost
  */
-record Scenario(int nodes, int tasks, boolean rough, long storm, double slow, double flaky, boolean warm, Settings settings) {
+record Scenario(
+        int nodes, int tasks, boolean rough, long storm, double slow, double flaky, boolean warm, Settings settings) {
     /** With 0 nodes, the dice choose how many. */
     static Scenario draw(Dice dice, int nodes) {
         boolean large = dice.chance(0.02);
@@ -33,8 +34,15 @@ record Scenario(int nodes, int tasks, boolean rough, long storm, double slow, do
                 seconds(dice.oneOf(4, 600)),
                 seconds(dice.oneOf(2, 60)),
                 MemoryDatabase.DEFAULTS.retention());
-        return new Scenario(size, tasks, rough, large || nodes > 0 ? dice.millis(40_000, 60_000) : dice.millis(14_000, 24_000),
-                dice.oneOf(0.0, 0.01, 0.03, 0.1), dice.oneOf(0.0, 0.003, 0.01, 0.04), dice.chance(0.3), settings);
+        return new Scenario(
+                size,
+                tasks,
+                rough,
+                large || nodes > 0 ? dice.millis(40_000, 60_000) : dice.millis(14_000, 24_000),
+                dice.oneOf(0.0, 0.01, 0.03, 0.1),
+                dice.oneOf(0.0, 0.003, 0.01, 0.04),
+                dice.chance(0.3),
+                settings);
     }
 
     private static Duration seconds(int count) {

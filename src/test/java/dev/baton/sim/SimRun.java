@@ -12,13 +12,21 @@ final class SimRun implements Runner.Control {
     static final int STOP_MILLIS = 300;
 
     /** How it went, as the handler saw it. */
-    enum Fate { GOING, SUCCEEDED, FAILED, STOPPED, ROLLED_BACK, KILLED }
+    enum Fate {
+        GOING,
+        SUCCEEDED,
+        FAILED,
+        STOPPED,
+        ROLLED_BACK,
+        KILLED
+    }
 
     final Jvm jvm;
     final Job job;
     final RunRow row;
     /** The index of the version that it was given. */
     final int version;
+
     Fate fate = Fate.GOING;
     long beganAt = -1;
     boolean signalled;
@@ -46,7 +54,9 @@ final class SimRun implements Runner.Control {
 
     /** Whether both serve the same instant; for a one-off, the same definition. */
     boolean repeats(SimRun other) {
-        return job.kind == Job.Kind.ONE_OFF ? version == other.version : row.scheduledAt().equals(other.row.scheduledAt());
+        return job.kind == Job.Kind.ONE_OFF
+                ? version == other.version
+                : row.scheduledAt().equals(other.row.scheduledAt());
     }
 
     /** Whether its work is done: for one with a transaction, only if that committed. */
@@ -56,7 +66,11 @@ final class SimRun implements Runner.Control {
 
     private void begin() {
         Link.Trap trap = jvm.trap;
-        if (trap != null && trap.blow() == Link.Blow.FREEZE && jvm.blocked == 0 && !world.calm && world.dice.chance(0.1)) {
+        if (trap != null
+                && trap.blow() == Link.Blow.FREEZE
+                && jvm.blocked == 0
+                && !world.calm
+                && world.dice.chance(0.1)) {
             jvm.trap = null;
             jvm.freeze("freeze between dispatch and begin", trap.nanos());
             jvm.after(0, this::begin);
@@ -71,7 +85,9 @@ final class SimRun implements Runner.Control {
         beganAt = world.time.now();
         world.ledger.began(this);
         if (job.kind != Job.Kind.SERVICE) {
-            jvm.after(world.dice.millis(0, world.calm ? Math.min(20, job.habit.longest()) : job.habit.longest()), this::finish);
+            jvm.after(
+                    world.dice.millis(0, world.calm ? Math.min(20, job.habit.longest()) : job.habit.longest()),
+                    this::finish);
         } else if (world.dice.chance(job.habit.failure())) {
             jvm.after(world.dice.millis(0, 5000), () -> {
                 if (!world.calm) {
@@ -134,6 +150,7 @@ final class SimRun implements Runner.Control {
 
     @Override
     public String toString() {
-        return job + " v" + version + " for " + row.scheduledAt() + " (attempt " + row.attempt() + ", epoch " + row.epoch() + ", " + row.node() + ")";
+        return job + " v" + version + " for " + row.scheduledAt() + " (attempt " + row.attempt() + ", epoch "
+                + row.epoch() + ", " + row.node() + ")";
     }
 }

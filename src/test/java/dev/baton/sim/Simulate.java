@@ -6,12 +6,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
 
 /** The program behind {@code scripts/simulate}. */
-@Command(name = "scripts/simulate", description = "Runs simulated clusters through faults, and checks Baton's promises.", sortOptions = false, showDefaultValues = true)
+@Command(
+        name = "scripts/simulate",
+        description = "Runs simulated clusters through faults, and checks Baton's promises.",
+        sortOptions = false,
+        showDefaultValues = true)
 public final class Simulate implements Callable<Integer> {
     private static final int TRACE_TAIL = 40;
     private static final long PROGRESS_NANOS = 30 * Timeline.SECOND;
@@ -34,7 +38,10 @@ public final class Simulate implements Callable<Integer> {
     @Option(names = "--failures", description = "Stops after so many seeds have failed.")
     int mostFailures = 1;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, description = "Shows this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
     boolean help;
 
     private final Map<String, Long> totals = new TreeMap<>();
@@ -61,7 +68,8 @@ public final class Simulate implements Callable<Integer> {
                 world.trace.forEach(System.out::println);
                 return world.violation == null ? 0 : 1;
             }
-            List<Thread> workers = Stream.generate(() -> new Thread(this::work)).limit(threads).toList();
+            List<Thread> workers =
+                    Stream.generate(() -> new Thread(this::work)).limit(threads).toList();
             workers.forEach(Thread::start);
             for (Thread worker : workers) {
                 worker.join();
@@ -96,7 +104,14 @@ public final class Simulate implements Callable<Integer> {
 
     private void report() {
         reportedAt = System.nanoTime();
-        System.out.printf(Locale.ROOT, "%,d of %,d seeds from %d, %d failed, in %.1f s%n", done, seeds, from, failures, (reportedAt - began) / 1e9);
+        System.out.printf(
+                Locale.ROOT,
+                "%,d of %,d seeds from %d, %d failed, in %.1f s%n",
+                done,
+                seeds,
+                from,
+                failures,
+                (reportedAt - began) / 1e9);
     }
 
     /** Plays a seed that has failed again, this time with a trace. */

@@ -1,12 +1,11 @@
 package dev.baton.sim;
 
-
-
 /** One seed: a storm of faults, then a calm in which everything must recover and come to rest. */
 final class Simulation {
     private static final long LOOK = 500 * Timeline.MILLI;
     /** Several rounds of every node. */
     private static final long REST = 3 * Timeline.SECOND;
+
     private static final long LONGEST_CALM = 120 * Timeline.SECOND;
 
     private Simulation() {}

@@ -1,7 +1,5 @@
 package dev.baton.sim;
 
-
-
 /** Starts the nodes, and brings on the faults that hit a whole process, a machine or the database. */
 final class Storm {
     private final World world;
@@ -16,7 +14,8 @@ final class Storm {
         Scenario scenario = world.scenario;
         world.machines.get(0).start();
         for (Machine machine : world.machines.subList(1, scenario.nodes())) {
-            world.time.after(dice.random.nextLong(dice.chance(0.6) ? Timeline.SECOND : scenario.storm() / 2), machine::start);
+            world.time.after(
+                    dice.random.nextLong(dice.chance(0.6) ? Timeline.SECOND : scenario.storm() / 2), machine::start);
         }
         int blows = dice.between(1, 4) + scenario.nodes() / 2;
         for (int i = 0; i < blows; i++) {
@@ -57,8 +56,15 @@ final class Storm {
         } else if (roll < 50 && jvm.blocked == 0) {
             jvm.freeze("freeze", nanos);
         } else {
-            Link.Blow blow = dice.oneOf(Link.Blow.CRASH, Link.Blow.CRASH, Link.Blow.FREEZE, Link.Blow.FREEZE, Link.Blow.STALL, Link.Blow.CUT);
-            Link.Use use = dice.oneOf(Link.Use.WORK, Link.Use.WORK, Link.Use.WORK, Link.Use.HANDLER, Link.Use.HEARTBEAT);
+            Link.Blow blow = dice.oneOf(
+                    Link.Blow.CRASH,
+                    Link.Blow.CRASH,
+                    Link.Blow.FREEZE,
+                    Link.Blow.FREEZE,
+                    Link.Blow.STALL,
+                    Link.Blow.CUT);
+            Link.Use use =
+                    dice.oneOf(Link.Use.WORK, Link.Use.WORK, Link.Use.WORK, Link.Use.HANDLER, Link.Use.HEARTBEAT);
             jvm.trap = new Link.Trap(blow, use, blow == Link.Blow.CRASH ? 0 : nanos);
         }
     }

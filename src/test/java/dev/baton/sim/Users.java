@@ -53,7 +53,8 @@ final class Users {
         Job job = dice.pick(List.copyOf(world.ledger.jobs.values()));
         int roll = dice.between(0, 99);
         if (roll < 15) {
-            commit(user -> IntStream.range(0, dice.oneOf(1, 1, 2, 8)).forEach(i -> workload.insert(user, Job.Kind.ONE_OFF)));
+            commit(user ->
+                    IntStream.range(0, dice.oneOf(1, 1, 2, 8)).forEach(i -> workload.insert(user, Job.Kind.ONE_OFF)));
         } else if (roll < 20) {
             commit(workload::insert);
         } else if (roll < 45) {
@@ -87,8 +88,19 @@ final class Users {
     }
 
     private static Settings with(Settings s, boolean paused, Duration lease) {
-        return new Settings(paused, s.election(), lease, s.taskLease(), s.reservation(), s.margin(), s.settle(), s.noReturn(),
-                s.serviceStay(), s.shed(), s.minTerm(), s.retention());
+        return new Settings(
+                paused,
+                s.election(),
+                lease,
+                s.taskLease(),
+                s.reservation(),
+                s.margin(),
+                s.settle(),
+                s.noReturn(),
+                s.serviceStay(),
+                s.shed(),
+                s.minTerm(),
+                s.retention());
     }
 
     private void set(String what, UnaryOperator<Settings> change) {
@@ -121,7 +133,8 @@ final class Users {
             transaction.commit();
             return;
         }
-        long open = Math.min(dice.millis(10, world.scenario.rough() ? 9000 : 2500), world.scenario.storm() - world.time.now());
+        long open = Math.min(
+                dice.millis(10, world.scenario.rough() ? 9000 : 2500), world.scenario.storm() - world.time.now());
         world.fault("user", "open transaction", open);
         world.log("user", () -> "holds " + job);
         if (world.scenario.rough()) {

@@ -19,7 +19,15 @@ final class Workload {
     }
 
     void insert(MemoryUser user) {
-        insert(user, dice.oneOf(Job.Kind.RECURRING, Job.Kind.RECURRING, Job.Kind.RECURRING, Job.Kind.AFTER, Job.Kind.SERVICE, Job.Kind.ONE_OFF));
+        insert(
+                user,
+                dice.oneOf(
+                        Job.Kind.RECURRING,
+                        Job.Kind.RECURRING,
+                        Job.Kind.RECURRING,
+                        Job.Kind.AFTER,
+                        Job.Kind.SERVICE,
+                        Job.Kind.ONE_OFF));
     }
 
     void insert(MemoryUser user, Job.Kind kind) {
@@ -39,7 +47,9 @@ final class Workload {
     }
 
     private void insert(MemoryUser user, Job.Kind kind, Draft draft) {
-        Job.Habit habit = new Job.Habit(dice.oneOf(1, 30, 100, 100, 600, 1500, 5000), dice.oneOf(0.0, 0.0, 0.0, 0.3),
+        Job.Habit habit = new Job.Habit(
+                dice.oneOf(1, 30, 100, 100, 600, 1500, 5000),
+                dice.oneOf(0.0, 0.0, 0.0, 0.3),
                 kind != Job.Kind.SERVICE && dice.chance(0.3));
         Job job = new Job(user.insert(draft), kind, habit);
         Definition definition = draft.stamped(null);
@@ -71,7 +81,8 @@ final class Workload {
 
     private String schedule(Job.Kind kind) {
         return switch (kind) {
-            case RECURRING -> dice.oneOf("@every 1s", "@every 1s", "@every 2s", "@every 3s", "* * * * * *", "*/2 * * * * *");
+            case RECURRING ->
+                dice.oneOf("@every 1s", "@every 1s", "@every 2s", "@every 3s", "* * * * * *", "*/2 * * * * *");
             case AFTER -> dice.oneOf("@after 1s", "@after 2s");
             case SERVICE -> "@always";
             case ONE_OFF -> null;

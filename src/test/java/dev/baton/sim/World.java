@@ -40,7 +40,8 @@ final class World {
 
     void log(String who, Supplier<String> what) {
         if (tracing && violation == null) {
-            trace.add(String.format(Locale.ROOT, "%10.6f %-5s %s", time.now() / 1e9, who, what.get()).replace("2030-01-01T00:", ""));
+            trace.add(String.format(Locale.ROOT, "%10.6f %-5s %s", time.now() / 1e9, who, what.get())
+                    .replace("2030-01-01T00:", ""));
         }
     }
 

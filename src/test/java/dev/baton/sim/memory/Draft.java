@@ -51,8 +51,26 @@ public final class Draft {
     }
 
     public Definition stamped(Instant editedAt) {
-        return new Definition(name, handler, payload, payload == null ? 0 : payload.getBytes(StandardCharsets.UTF_8).length,
-                schedule, zone, runAt, paused, misfire, maxAttempts, graceSeconds, timeoutSeconds, delivery, priority,
-                weight, tag, pin, shard, shards, editedAt);
+        return new Definition(
+                name,
+                handler,
+                payload,
+                payload == null ? 0 : payload.getBytes(StandardCharsets.UTF_8).length,
+                schedule,
+                zone,
+                runAt,
+                paused,
+                misfire,
+                maxAttempts,
+                graceSeconds,
+                timeoutSeconds,
+                delivery,
+                priority,
+                weight,
+                tag,
+                pin,
+                shard,
+                shards,
+                editedAt);
     }
 }

@@ -1,5 +1,7 @@
 package dev.baton.sim.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.model.ClusterRow;
 import dev.baton.model.Election;
 import dev.baton.model.Mark;
@@ -18,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNullElse;
 
 /** {@code baton_cluster} in memory, and the survey. */
 final class MemoryCluster implements ClusterTable {
@@ -45,21 +46,41 @@ final class MemoryCluster implements ClusterTable {
             holdings.put(node.incarnation(), db.holdings.get(tx, node.name()).piles());
         }
         List<StoredTask> unusual = db.tasks.where(tx, task -> task.lane() != Lane.HELD);
-        return new Survey(db.now(), db.cluster.get(tx, 1), nodes, holdings, marks(unusual),
-                work(unusual, incarnation, !db.commands.where(tx, MemoryCommands::isOpen).isEmpty()));
+        return new Survey(
+                db.now(),
+                db.cluster.get(tx, 1),
+                nodes,
+                holdings,
+                marks(unusual),
+                work(
+                        unusual,
+                        incarnation,
+                        !db.commands.where(tx, MemoryCommands::isOpen).isEmpty()));
     }
 
     private static List<Survey.OpenMarks> marks(List<StoredTask> tasks) {
         Map<MarkKey, Survey.OpenMarks> marks = new LinkedHashMap<>();
         for (StoredTask task : tasks) {
             Mark mark = task.state().mark();
-            if ((task.lane() == Lane.MARKED || task.lane() == Lane.RESERVED) && mark.candidate() != null && task.pile() != null) {
-                MarkKey key = new MarkKey(task.incarnation(), mark.candidate(), task.pile(), requireNonNullElse(mark.reason(), Reason.COMMAND));
+            if ((task.lane() == Lane.MARKED || task.lane() == Lane.RESERVED)
+                    && mark.candidate() != null
+                    && task.pile() != null) {
+                MarkKey key = new MarkKey(
+                        task.incarnation(),
+                        mark.candidate(),
+                        task.pile(),
+                        requireNonNullElse(mark.reason(), Reason.COMMAND));
                 Survey.OpenMarks before = marks.get(key);
                 Instant at = requireNonNullElse(mark.at(), Instant.EPOCH);
-                marks.put(key, new Survey.OpenMarks(key.holder(), key.candidate(), key.pile(), key.reason(),
-                        before == null ? 1 : before.count() + 1,
-                        before == null || at.isAfter(before.latest()) ? at : before.latest()));
+                marks.put(
+                        key,
+                        new Survey.OpenMarks(
+                                key.holder(),
+                                key.candidate(),
+                                key.pile(),
+                                key.reason(),
+                                before == null ? 1 : before.count() + 1,
+                                before == null || at.isAfter(before.latest()) ? at : before.latest()));
             }
         }
         return new ArrayList<>(marks.values());
@@ -90,14 +111,34 @@ final class MemoryCluster implements ClusterTable {
 
     @Override
     public void save(ClusterRow row) {
-        session.execute("save the cluster", tx -> cluster.put(tx, 1,
-                new ClusterRow(cluster.lock(tx, 1).settings(), row.incarnations(), row.round(), row.office())));
+        session.execute(
+                "save the cluster",
+                tx -> cluster.put(
+                        tx,
+                        1,
+                        new ClusterRow(cluster.lock(tx, 1).settings(), row.incarnations(), row.round(), row.office())));
     }
 
     @Override
     public void setElection(Election election) {
-        session.execute("set the election", tx -> change(cluster, tx, s -> new Settings(s.paused(), election, s.lease(),
-                s.taskLease(), s.reservation(), s.margin(), s.settle(), s.noReturn(), s.serviceStay(), s.shed(), s.minTerm(), s.retention())));
+        session.execute(
+                "set the election",
+                tx -> change(
+                        cluster,
+                        tx,
+                        s -> new Settings(
+                                s.paused(),
+                                election,
+                                s.lease(),
+                                s.taskLease(),
+                                s.reservation(),
+                                s.margin(),
+                                s.settle(),
+                                s.noReturn(),
+                                s.serviceStay(),
+                                s.shed(),
+                                s.minTerm(),
+                                s.retention())));
     }
 
     static void change(Table<Integer, ClusterRow> cluster, Transaction tx, UnaryOperator<Settings> change) {

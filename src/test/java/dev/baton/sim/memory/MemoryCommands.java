@@ -16,12 +16,17 @@ final class MemoryCommands implements CommandTable {
     }
 
     static boolean isOpen(CommandRow command) {
-        return command.course().status() == CommandRow.Status.PENDING || command.course().status() == CommandRow.Status.RUNNING;
+        return command.course().status() == CommandRow.Status.PENDING
+                || command.course().status() == CommandRow.Status.RUNNING;
     }
 
     @Override
     public List<CommandRow> open(int limit) {
-        return session.read("open commands", tx -> commands.where(tx, MemoryCommands::isOpen).stream().limit(limit).toList());
+        return session.read(
+                "open commands",
+                tx -> commands.where(tx, MemoryCommands::isOpen).stream()
+                        .limit(limit)
+                        .toList());
     }
 
     @Override
@@ -34,15 +39,26 @@ final class MemoryCommands implements CommandTable {
         session.execute("save a command", tx -> {
             CommandRow c = commands.lock(tx, id);
             if (c != null) {
-                commands.put(tx, id, new CommandRow(id, c.action(), c.node(), c.amount(), c.task(), c.taskId(), c.instant(), course));
+                commands.put(
+                        tx,
+                        id,
+                        new CommandRow(
+                                id, c.action(), c.node(), c.amount(), c.task(), c.taskId(), c.instant(), course));
             }
         });
     }
 
     @Override
     public void prune(Instant before, int limit) {
-        session.execute("prune commands", tx -> commands
-                .where(tx, command -> command.course().finishedAt() != null && command.course().finishedAt().isBefore(before))
-                .stream().limit(limit).forEach(command -> commands.put(tx, command.id(), null)));
+        session.execute(
+                "prune commands",
+                tx -> commands
+                        .where(
+                                tx,
+                                command -> command.course().finishedAt() != null
+                                        && command.course().finishedAt().isBefore(before))
+                        .stream()
+                        .limit(limit)
+                        .forEach(command -> commands.put(tx, command.id(), null)));
     }
 }

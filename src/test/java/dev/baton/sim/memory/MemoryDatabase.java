@@ -37,13 +37,23 @@ public final class MemoryDatabase {
     record Holdings(long incarnation, Map<Pile, Long> piles) {}
 
     public static final Settings DEFAULTS = new Settings(
-            false, Election.SCORE, Duration.ofSeconds(6), Duration.ofSeconds(600), Duration.ofSeconds(3), 0.1,
-            Duration.ofSeconds(5), Duration.ofSeconds(600), Duration.ofSeconds(60), Duration.ofSeconds(600),
-            Duration.ofSeconds(60), new Settings.Retention(Duration.ofDays(14), 5_000_000, 10));
+            false,
+            Election.SCORE,
+            Duration.ofSeconds(6),
+            Duration.ofSeconds(600),
+            Duration.ofSeconds(3),
+            0.1,
+            Duration.ofSeconds(5),
+            Duration.ofSeconds(600),
+            Duration.ofSeconds(60),
+            Duration.ofSeconds(600),
+            Duration.ofSeconds(60),
+            new Settings.Retention(Duration.ofDays(14), 5_000_000, 10));
 
     final Table<Long, StoredTask> tasks = new Table<>();
     /** The entries of the unique index on names, by task id. They have locks and no content. */
     final Table<Long, Boolean> nameEntries = new Table<>();
+
     final Table<RunKey, Numbered<RunRow>> runs = new Table<>();
     final Table<Long, Numbered<Event>> events = new Table<>();
     final Table<String, NodeRow> nodes = new Table<>();
@@ -104,7 +114,9 @@ public final class MemoryDatabase {
     }
 
     public List<RunRow> runs(Predicate<RunRow> which) {
-        return runs.where(null, run -> which.test(run.row())).stream().map(Numbered::row).toList();
+        return runs.where(null, run -> which.test(run.row())).stream()
+                .map(Numbered::row)
+                .toList();
     }
 
     public CommandRow command(long id) {

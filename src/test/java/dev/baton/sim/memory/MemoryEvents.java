@@ -32,26 +32,32 @@ final class MemoryEvents implements EventTable {
 
     @Override
     public Set<String> known(Collection<String> names) {
-        return session.read("known in events", tx -> db.events.all(tx).stream()
-                .map(Numbered::row)
-                .filter(event -> event.kind() == Event.Kind.ASSIGN || event.kind() == Event.Kind.MOVE)
-                .map(Event::taskName)
-                .filter(name -> name != null && names.contains(name))
-                .collect(Collectors.toSet()));
+        return session.read(
+                "known in events",
+                tx -> db.events.all(tx).stream()
+                        .map(Numbered::row)
+                        .filter(event -> event.kind() == Event.Kind.ASSIGN || event.kind() == Event.Kind.MOVE)
+                        .map(Event::taskName)
+                        .filter(name -> name != null && names.contains(name))
+                        .collect(Collectors.toSet()));
     }
 
     @Override
     public boolean prune(Instant now, Settings.Retention retention, int limit) {
         return session.write("prune events", tx -> {
             List<Numbered<Event>> all = db.events.all(tx);
-            List<Numbered<Event>> old = all.stream().limit(limit)
-                    .takeWhile(event -> due(all, event.id(), event.row().at(), now, retention)).toList();
+            List<Numbered<Event>> old = all.stream()
+                    .limit(limit)
+                    .takeWhile(event -> due(all, event.id(), event.row().at(), now, retention))
+                    .toList();
             old.forEach(event -> db.events.put(tx, event.id(), null));
             return old.size() == limit;
         });
     }
 
-    static boolean due(List<? extends Numbered<?>> all, long id, Instant time, Instant now, Settings.Retention retention) {
-        return time.isBefore(now.minus(retention.age())) || id <= all.get(all.size() - 1).id() - retention.rows();
+    static boolean due(
+            List<? extends Numbered<?>> all, long id, Instant time, Instant now, Settings.Retention retention) {
+        return time.isBefore(now.minus(retention.age()))
+                || id <= all.get(all.size() - 1).id() - retention.rows();
     }
 }

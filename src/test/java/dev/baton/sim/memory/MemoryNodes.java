@@ -23,7 +23,11 @@ final class MemoryNodes implements NodeTable {
 
     @Override
     public List<NodeRow> all() {
-        return session.read("all nodes", tx -> db.nodes.all(tx).stream().sorted(Comparator.comparingInt(NodeRow::number)).toList());
+        return session.read(
+                "all nodes",
+                tx -> db.nodes.all(tx).stream()
+                        .sorted(Comparator.comparingInt(NodeRow::number))
+                        .toList());
     }
 
     @Override
@@ -51,11 +55,23 @@ final class MemoryNodes implements NodeTable {
         return after != null;
     }
 
-    private static NodeRow with(NodeRow n, NodeRow.State state, boolean coordinator, int shedPercent, Instant shedUntil) {
+    private static NodeRow with(
+            NodeRow n, NodeRow.State state, boolean coordinator, int shedPercent, Instant shedUntil) {
         boolean up = state == NodeRow.State.LIVE || state == NodeRow.State.DRAINING;
         Vitals v = n.vitals();
-        return new NodeRow(n.name(), n.number(), n.incarnation(), state, up && coordinator, n.profile(), n.joinedAt(),
-                n.flaps(), shedPercent, shedUntil, n.heartbeatAt(), n.beats(),
+        return new NodeRow(
+                n.name(),
+                n.number(),
+                n.incarnation(),
+                state,
+                up && coordinator,
+                n.profile(),
+                n.joinedAt(),
+                n.flaps(),
+                shedPercent,
+                shedUntil,
+                n.heartbeatAt(),
+                n.beats(),
                 up ? v : new Vitals(v.lease(), 0, v.pressure(), v.healthy(), 0, v.syncedAt()));
     }
 
@@ -69,15 +85,37 @@ final class MemoryNodes implements NodeTable {
 
     @Override
     public boolean heartbeat(String name, long incarnation, Vitals vitals) {
-        return session.write("heartbeat", tx -> change(tx, name, incarnation, n -> new NodeRow(n.name(), n.number(),
-                n.incarnation(), n.state(), n.coordinator(), n.profile(), n.joinedAt(), n.flaps(), n.shedPercent(),
-                n.shedUntil(), db.now(), n.beats() + 1, vitals)));
+        return session.write(
+                "heartbeat",
+                tx -> change(
+                        tx,
+                        name,
+                        incarnation,
+                        n -> new NodeRow(
+                                n.name(),
+                                n.number(),
+                                n.incarnation(),
+                                n.state(),
+                                n.coordinator(),
+                                n.profile(),
+                                n.joinedAt(),
+                                n.flaps(),
+                                n.shedPercent(),
+                                n.shedUntil(),
+                                db.now(),
+                                n.beats() + 1,
+                                vitals)));
     }
 
     @Override
     public boolean declareDead(NodeRow seen) {
-        return session.write("declare dead", tx -> change(tx, seen.name(), seen.incarnation(),
-                node -> node.beats() == seen.beats() ? with(node, NodeRow.State.DEAD) : null));
+        return session.write(
+                "declare dead",
+                tx -> change(
+                        tx,
+                        seen.name(),
+                        seen.incarnation(),
+                        node -> node.beats() == seen.beats() ? with(node, NodeRow.State.DEAD) : null));
     }
 
     @Override
@@ -87,15 +125,24 @@ final class MemoryNodes implements NodeTable {
 
     @Override
     public boolean administer(long term, NodeRow node, NodeRow.State state, int shedPercent, Instant shedUntil) {
-        return session.write("administer", tx -> during(tx, term) && change(tx, node.name(), node.incarnation(),
-                now -> with(now, state, now.coordinator(), shedPercent, shedUntil)));
+        return session.write(
+                "administer",
+                tx -> during(tx, term)
+                        && change(
+                                tx,
+                                node.name(),
+                                node.incarnation(),
+                                now -> with(now, state, now.coordinator(), shedPercent, shedUntil)));
     }
 
     @Override
     public void showCoordinator(long term, long incarnation) {
         session.execute("show the coordinator", tx -> {
             for (NodeRow n : db.nodes.where(tx, node -> node.up() && during(tx, term))) {
-                db.nodes.put(tx, n.name(), with(n, n.state(), n.incarnation() == incarnation, n.shedPercent(), n.shedUntil()));
+                db.nodes.put(
+                        tx,
+                        n.name(),
+                        with(n, n.state(), n.incarnation() == incarnation, n.shedPercent(), n.shedUntil()));
             }
         });
     }
@@ -113,7 +160,10 @@ final class MemoryNodes implements NodeTable {
 
     @Override
     public void prune(Instant before) {
-        session.execute("prune nodes", tx -> db.nodes.where(tx, node -> !node.up() && node.heartbeatAt().isBefore(before))
-                .forEach(node -> forget(tx, node.name())));
+        session.execute(
+                "prune nodes",
+                tx -> db.nodes
+                        .where(tx, node -> !node.up() && node.heartbeatAt().isBefore(before))
+                        .forEach(node -> forget(tx, node.name())));
     }
 }

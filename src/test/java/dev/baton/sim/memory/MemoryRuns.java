@@ -35,7 +35,11 @@ final class MemoryRuns implements RunTable {
                 if (before == null) {
                     db.runs.put(tx, key, new Numbered<>(++db.lastRun, run));
                 } else if (before.row().outcome() == Outcome.RUNNING) {
-                    db.runs.put(tx, key, new Numbered<>(before.id(), before.row().finished(run.finishedAt(), run.outcome(), run.output())));
+                    db.runs.put(
+                            tx,
+                            key,
+                            new Numbered<>(
+                                    before.id(), before.row().finished(run.finishedAt(), run.outcome(), run.output())));
                 }
             }
         });
@@ -50,39 +54,55 @@ final class MemoryRuns implements RunTable {
     }
 
     private Stream<RunRow> running(Transaction tx, Predicate<RunRow> and) {
-        return db.runs.where(tx, run -> run.row().outcome() == Outcome.RUNNING && and.test(run.row())).stream().map(Numbered::row);
+        return db.runs.where(tx, run -> run.row().outcome() == Outcome.RUNNING && and.test(run.row())).stream()
+                .map(Numbered::row);
     }
 
     @Override
     public List<RunRow> abandoned(List<Long> up, long newest, int limit) {
-        return session.read("abandoned runs", tx -> running(tx, run -> Scans.gone(run.incarnation(), up, newest)).limit(limit).toList());
+        return session.read(
+                "abandoned runs",
+                tx -> running(tx, run -> Scans.gone(run.incarnation(), up, newest))
+                        .limit(limit)
+                        .toList());
     }
 
     @Override
     public List<RunRow> running(Collection<String> names) {
-        return session.read("running runs", tx -> running(tx, run -> run.taskName() != null && names.contains(run.taskName())).toList());
+        return session.read(
+                "running runs",
+                tx -> running(tx, run -> run.taskName() != null && names.contains(run.taskName()))
+                        .toList());
     }
 
     @Override
     public Set<String> known(Collection<String> names) {
-        return session.read("known in runs", tx -> db.runs.all(tx).stream()
-                .map(run -> run.row().taskName())
-                .filter(name -> name != null && names.contains(name))
-                .collect(Collectors.toSet()));
+        return session.read(
+                "known in runs",
+                tx -> db.runs.all(tx).stream()
+                        .map(run -> run.row().taskName())
+                        .filter(name -> name != null && names.contains(name))
+                        .collect(Collectors.toSet()));
     }
 
     @Override
     public Pruned prune(long after, Instant now, Settings.Retention retention, int limit) {
         return session.write("prune runs", tx -> {
             List<Numbered<RunRow>> all = db.runs.all(tx);
-            List<Numbered<RunRow>> old = all.stream().filter(run -> run.id() > after).limit(limit)
-                    .takeWhile(run -> MemoryEvents.due(all, run.id(), run.row().startedAt(), now, retention)).toList();
+            List<Numbered<RunRow>> old = all.stream()
+                    .filter(run -> run.id() > after)
+                    .limit(limit)
+                    .takeWhile(run -> MemoryEvents.due(all, run.id(), run.row().startedAt(), now, retention))
+                    .toList();
             for (Numbered<RunRow> numbered : old) {
                 RunRow run = numbered.row();
                 boolean kept = db.tasks.get(tx, run.taskId()) != null
-                        && all.stream().map(Numbered::row)
-                                .filter(other -> other.taskId() == run.taskId() && other.startedAt().isAfter(run.startedAt()))
-                                .count() < retention.keep();
+                        && all.stream()
+                                        .map(Numbered::row)
+                                        .filter(other -> other.taskId() == run.taskId()
+                                                && other.startedAt().isAfter(run.startedAt()))
+                                        .count()
+                                < retention.keep();
                 if (run.outcome() != Outcome.RUNNING && !kept) {
                     db.runs.put(tx, RunKey.of(run), null);
                 }

@@ -65,8 +65,12 @@ final class MemoryTasks implements TaskTable {
 
     @Override
     public List<Seen> find(Scan scan, int limit) {
-        return session.read("find tasks",
-                tx -> first(scan(tx, scan), limit, task -> new Seen(task.id(), task.state().lease().version())));
+        return session.read(
+                "find tasks",
+                tx -> first(
+                        scan(tx, scan),
+                        limit,
+                        task -> new Seen(task.id(), task.state().lease().version())));
     }
 
     @Override
@@ -127,8 +131,8 @@ final class MemoryTasks implements TaskTable {
         return session.read("agenda", tx -> {
             List<StoredTask> due = new ArrayList<>();
             List<StoredTask> others = new ArrayList<>();
-            for (StoredTask task : inLanes(tx, task -> task.incarnation() == incarnation
-                    && (task.lane() != Lane.HELD || task.dueBy(until)))) {
+            for (StoredTask task : inLanes(
+                    tx, task -> task.incarnation() == incarnation && (task.lane() != Lane.HELD || task.dueBy(until)))) {
                 (task.lane() == Lane.HELD ? due : others).add(task);
             }
             List<TaskRow> rows = first(due, limit, StoredTask::read);
@@ -139,27 +143,36 @@ final class MemoryTasks implements TaskTable {
 
     @Override
     public List<TaskRow> flagged(long incarnation, int limit) {
-        return session.read("flagged", tx -> first(inLanes(tx, task -> task.flaggedFor(incarnation)), limit, StoredTask::read));
+        return session.read(
+                "flagged", tx -> first(inLanes(tx, task -> task.flaggedFor(incarnation)), limit, StoredTask::read));
     }
 
     @Override
     public Map<Long, String> payloads(Collection<Long> ids) {
-        return session.read("payloads", tx -> byId(tx, ids, false, StoredTask::row).stream()
-                .collect(Collectors.toMap(TaskRow::id, row -> row.definition().payloadOrEmpty())));
+        return session.read(
+                "payloads",
+                tx -> byId(tx, ids, false, StoredTask::row).stream()
+                        .collect(Collectors.toMap(
+                                TaskRow::id, row -> row.definition().payloadOrEmpty())));
     }
 
     @Override
     public Map<String, List<Long>> named(Collection<String> names) {
-        return session.read("named", tx -> withNames(tx, names).stream()
-                .sorted(Comparator.comparingInt(task -> task.row().definition().shard()))
-                .collect(Collectors.groupingBy(StoredTask::name, Collectors.mapping(StoredTask::id, Collectors.toList()))));
+        return session.read(
+                "named",
+                tx -> withNames(tx, names).stream()
+                        .sorted(Comparator.comparingInt(
+                                task -> task.row().definition().shard()))
+                        .collect(Collectors.groupingBy(
+                                StoredTask::name, Collectors.mapping(StoredTask::id, Collectors.toList()))));
     }
 
     @Override
     public Backlog ready(int sample) {
         return session.read("ready", tx -> {
             Map<Long, Long> claimed = new HashMap<>();
-            tasks.where(tx, task -> task.lane() == Lane.CLAIMED).forEach(task -> claimed.merge(task.incarnation(), 1L, Long::sum));
+            tasks.where(tx, task -> task.lane() == Lane.CLAIMED)
+                    .forEach(task -> claimed.merge(task.incarnation(), 1L, Long::sum));
             return backlog(tx, Lane.READY, sample, claimed);
         });
     }
@@ -176,8 +189,11 @@ final class MemoryTasks implements TaskTable {
         Map<Key, Group> groups = new LinkedHashMap<>();
         for (StoredTask task : rows) {
             if (counted.merge(task.queue(), 1, Integer::sum) <= sample) {
-                groups.merge(new Key(task.queue(), task.rank()), new Group(task.queue(), task.rank(), 1, task.id()),
-                        (so, far) -> new Group(so.queue(), so.rank(), so.count() + 1, Math.min(so.firstId(), far.firstId())));
+                groups.merge(
+                        new Key(task.queue(), task.rank()),
+                        new Group(task.queue(), task.rank(), 1, task.id()),
+                        (so, far) -> new Group(
+                                so.queue(), so.rank(), so.count() + 1, Math.min(so.firstId(), far.firstId())));
             }
         }
         return new Backlog(List.copyOf(groups.values()), rows.size() >= sample, claimed);
@@ -202,7 +218,8 @@ final class MemoryTasks implements TaskTable {
                 StoredTask task = tasks.get(tx, after.id());
                 if (task != null) {
                     Definition written = task.row().definition();
-                    boolean reviewed = written.editedAt() != null && !after.review().edited();
+                    boolean reviewed =
+                            written.editedAt() != null && !after.review().edited();
                     TaskRow row = new TaskRow(after, reviewed ? new Draft(written).stamped(null) : written);
                     tasks.put(tx, after.id(), StoredTask.of(row, task.checkpoint()));
                 }
@@ -233,7 +250,9 @@ final class MemoryTasks implements TaskTable {
     public boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint) {
         return session.write("save a checkpoint", tx -> {
             StoredTask task = tasks.lock(tx, id);
-            boolean held = task != null && task.incarnation() == incarnation && task.state().lease().epoch() == epoch;
+            boolean held = task != null
+                    && task.incarnation() == incarnation
+                    && task.state().lease().epoch() == epoch;
             if (held) {
                 tasks.put(tx, id, StoredTask.of(task.row(), checkpoint));
             }

@@ -44,8 +44,14 @@ public final class MemoryUser {
 
     public long insert(Draft draft) {
         long id = ++db.lastTask;
-        TaskState state = new TaskState(id, new Review(true, 0, Review.State.ACTIVE, null, 0, 0, null, false),
-                new Progress(null, null, 0, 0, 0, 0, false), Activity.NONE, new Lease(null, 0, null, null, 0, 0), Mark.NONE, Trail.NONE);
+        TaskState state = new TaskState(
+                id,
+                new Review(true, 0, Review.State.ACTIVE, null, 0, 0, null, false),
+                new Progress(null, null, 0, 0, 0, 0, false),
+                Activity.NONE,
+                new Lease(null, 0, null, null, 0, 0),
+                Mark.NONE,
+                Trail.NONE);
         db.tasks.put(tx, id, StoredTask.of(new TaskRow(state, draft.stamped(db.now())), null));
         return id;
     }
@@ -53,10 +59,17 @@ public final class MemoryUser {
     /** A write that changes nothing is no edit. */
     public void edit(long id, Draft draft) {
         StoredTask task = db.tasks.lock(tx, id);
-        if (task != null && !task.row().definition().equals(draft.stamped(task.row().definition().editedAt()))) {
+        if (task != null
+                && !task.row()
+                        .definition()
+                        .equals(draft.stamped(task.row().definition().editedAt()))) {
             Review r = task.state().review();
-            Review edited = new Review(true, r.count(), r.state(), r.error(), r.timing(), r.retimings(), r.pile(), r.service());
-            db.tasks.put(tx, id, StoredTask.of(new TaskRow(task.state().with(edited), draft.stamped(db.now())), task.checkpoint()));
+            Review edited =
+                    new Review(true, r.count(), r.state(), r.error(), r.timing(), r.retimings(), r.pile(), r.service());
+            db.tasks.put(
+                    tx,
+                    id,
+                    StoredTask.of(new TaskRow(task.state().with(edited), draft.stamped(db.now())), task.checkpoint()));
         }
     }
 
@@ -67,8 +80,18 @@ public final class MemoryUser {
 
     public long command(String action, String node, Integer amount, String task, Long taskId, Instant instant) {
         long id = ++db.lastCommand;
-        db.commands.put(tx, id, new CommandRow(id, action, node, amount, task, taskId, instant,
-                new CommandRow.Course(CommandRow.Status.PENDING, null, Set.of(), 0, null, null)));
+        db.commands.put(
+                tx,
+                id,
+                new CommandRow(
+                        id,
+                        action,
+                        node,
+                        amount,
+                        task,
+                        taskId,
+                        instant,
+                        new CommandRow.Course(CommandRow.Status.PENDING, null, Set.of(), 0, null, null)));
         return id;
     }
 

@@ -31,9 +31,11 @@ final class Scans {
         } else if (scan instanceof Scan.Free free) {
             return task.lane() == Lane.FREE && free.pile().equals(task.pile());
         } else if (scan instanceof Scan.ReservedFor reserved) {
-            return task.lane() == Lane.RESERVED && reserved.candidate().equals(task.state().mark().candidate());
+            return task.lane() == Lane.RESERVED
+                    && reserved.candidate().equals(task.state().mark().candidate());
         } else if (scan instanceof Scan.Stranded stranded) {
-            boolean leased = task.incarnation() == 0 || (stranded.stale() && stranded.up().contains(task.incarnation()));
+            boolean leased = task.incarnation() == 0
+                    || (stranded.stale() && stranded.up().contains(task.incarnation()));
             return gone(task.incarnation(), stranded.up(), stranded.newest())
                     || (leased && expiry != null && !expiry.isAfter(stranded.now()));
         } else if (scan instanceof Scan.Expiring expiring) {
@@ -52,10 +54,14 @@ final class Scans {
 
     private static boolean waits(TaskState task, Scan.Waits waits) {
         Trail trail = task.trail();
-        boolean settling = task.review().service() && task.mark().reason() == Reason.BALANCE
-                && trail.movedAt() != null && trail.movedAt().isAfter(waits.settledBefore());
-        boolean returning = waits.returningTo() != null && waits.returningTo().equals(trail.movedFrom())
-                && trail.noReturnUntil() != null && trail.noReturnUntil().isAfter(waits.now());
+        boolean settling = task.review().service()
+                && task.mark().reason() == Reason.BALANCE
+                && trail.movedAt() != null
+                && trail.movedAt().isAfter(waits.settledBefore());
+        boolean returning = waits.returningTo() != null
+                && waits.returningTo().equals(trail.movedFrom())
+                && trail.noReturnUntil() != null
+                && trail.noReturnUntil().isAfter(waits.now());
         return settling || returning;
     }
 }

@@ -1,5 +1,7 @@
 package dev.baton.sim.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.model.Definition;
 import dev.baton.model.Pile;
 import dev.baton.model.Review;
@@ -8,12 +10,23 @@ import dev.baton.model.TaskState;
 import dev.baton.store.TaskTable;
 import java.time.Instant;
 import java.util.Comparator;
-import static java.util.Objects.requireNonNullElse;
 
 /** A row of {@code baton_tasks}, with the columns that the schema generates. */
 record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long rank, Instant time) {
     /** In the order of their numbers in the schema. */
-    enum Lane { HELD, CLAIMED, MARKED, CALLED, RESERVED, UNREVIEWED, FREE, READY, WAITING, INVALID, FAILED }
+    enum Lane {
+        HELD,
+        CLAIMED,
+        MARKED,
+        CALLED,
+        RESERVED,
+        UNREVIEWED,
+        FREE,
+        READY,
+        WAITING,
+        INVALID,
+        FAILED
+    }
 
     private static final Comparator<Instant> NULLS_FIRST = Comparator.nullsFirst(Comparator.naturalOrder());
 
@@ -26,7 +39,8 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
 
     static final Comparator<StoredTask> BY_LEASE = Comparator.comparingLong(StoredTask::incarnation)
             .thenComparing(task -> task.state().lease().expiresAt(), NULLS_FIRST)
-            .thenComparing(task -> task.pile() == null ? "" : task.pile().placement().text())
+            .thenComparing(
+                    task -> task.pile() == null ? "" : task.pile().placement().text())
             .thenComparingInt(task -> task.pile() == null ? 0 : task.pile().weight())
             .thenComparingLong(StoredTask::id);
 
@@ -39,11 +53,17 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
         Instant since = state.activity().runningSince();
         return switch (lane) {
             case HELD -> new StoredTask(row, checkpoint, lane, "", 0, since == null ? next : since);
-            case RESERVED -> new StoredTask(row, checkpoint, lane, "", 0, state.lease().expiresAt());
+            case RESERVED ->
+                new StoredTask(row, checkpoint, lane, "", 0, state.lease().expiresAt());
             case FREE -> new StoredTask(row, checkpoint, lane, pile.placement().text(), -pile.weight(), next);
-            case READY -> new StoredTask(row, checkpoint, lane,
-                    d.handler() + "|" + requireNonNullElse(d.tag(), "") + "|" + requireNonNullElse(d.pin(), ""),
-                    state.activity().runRequest() == null ? -(long) d.priority() : TaskTable.REQUESTED, next);
+            case READY ->
+                new StoredTask(
+                        row,
+                        checkpoint,
+                        lane,
+                        d.handler() + "|" + requireNonNullElse(d.tag(), "") + "|" + requireNonNullElse(d.pin(), ""),
+                        state.activity().runRequest() == null ? -(long) d.priority() : TaskTable.REQUESTED,
+                        next);
             case WAITING -> new StoredTask(row, checkpoint, lane, "", 0, next);
             default -> new StoredTask(row, checkpoint, lane, "", 0, null);
         };
@@ -53,8 +73,10 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
         if (state.mark().candidate() != null) {
             return Lane.MARKED;
         }
-        if (state.review().edited() || state.activity().runRequest() != null
-                || state.activity().cancelRequest() != null || !state.review().active()) {
+        if (state.review().edited()
+                || state.activity().runRequest() != null
+                || state.activity().cancelRequest() != null
+                || !state.review().active()) {
             return Lane.CALLED;
         }
         return state.review().pile() == null ? Lane.CLAIMED : Lane.HELD;

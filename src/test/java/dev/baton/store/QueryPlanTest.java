@@ -1,0 +1,103 @@
+package dev.baton.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.model.Pile;
+import dev.baton.model.Placement;
+import dev.baton.model.Settings;
+import dev.baton.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Judges the plans of the hot statements by what the server reads for them, which means the same on every server. */
+class QueryPlanTest {
+    private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
+    private static final Pile PILE = new Pile(new Placement("noop", null, null), 1);
+    private static final List<Long> IDS = List.of(1L, 2L);
+
+    private static Map<String, Consumer<Store>> hotStatements() {
+        Map<String, Consumer<Store>> all = new LinkedHashMap<>();
+        all.put("survey", store -> store.cluster().survey(1));
+        all.put("agenda", store -> store.tasks().agenda(1, NOW, 1000));
+        all.put("flagged", store -> store.tasks().flagged(1, 1000));
+        all.put("ready", store -> store.tasks().ready(1000));
+        all.put("free", store -> store.tasks().free(1000));
+        for (Scan scan : List.of(
+                new Scan.Unreviewed(),
+                new Scan.Due(NOW),
+                new Scan.Ready("noop||"),
+                new Scan.Free(PILE),
+                new Scan.ReservedFor("a"),
+                new Scan.Stranded(List.of(1L, 2L), 9, NOW, true),
+                new Scan.Expiring(1, NOW),
+                new Scan.Markable(2, PILE, new Scan.Waits(NOW, "a", NOW)))) {
+            all.put("find " + scan, store -> store.tasks().find(scan, 2));
+            all.put("lock " + scan, store -> store.tasks().lock(scan, 2));
+        }
+        all.put("names", store -> store.tasks().lockNames(List.of("one", "two")));
+        all.put("abandoned", store -> store.runs().abandoned(List.of(1L, 2L), 9, 1000));
+        all.put("prune", store -> store.runs().prune(0, NOW, new Settings.Retention(Duration.ofDays(1), 100, 1), 5));
+        all.put(
+                "update",
+                store -> store.tasks()
+                        .update(store.tasks().lockStates(IDS).stream()
+                                .map(row -> new TaskTable.Change(
+                                        row, row.with(row.progress().at(NOW.plusSeconds(row.id())))))
+                                .toList()));
+        all.put("delete", store -> store.tasks().delete(IDS));
+        return all;
+    }
+
+    private static void fill(TestDatabase db, int hundreds) {
+        db.update("INSERT INTO baton_tasks (id, name, handler) VALUES (1, 'one', 'noop'), (2, 'two', 'noop')");
+        String rows =
+                "WITH RECURSIVE d (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM d WHERE n < 99) SELECT %s FROM d a, d b WHERE a.n * 100 + b.n < "
+                        + (hundreds * 100 + 3);
+        // A third each: held by one node, held by another, and one-offs that wait.
+        db.update(
+                "INSERT INTO baton_tasks (name, handler, edited_at, reviews, incarnation, placement, load_weight, next_run_at, lease_expires_at) "
+                        + rows.formatted(
+                                "CONCAT(a.n, '-', b.n), 'noop', NULL, 1, b.n % 3, IF(b.n % 3, 'noop||', NULL), 1, '2031-01-01', IF(b.n % 3, '2031-01-01', NULL)"));
+        db.update("INSERT INTO baton_runs (task_id, node, epoch, attempt, scheduled_at, started_at, outcome) "
+                + rows.formatted(
+                        "1, 'a', 1, 1, '2020-01-01', '2020-01-01' + INTERVAL a.n * 100 + b.n SECOND, 'succeeded'"));
+    }
+
+    private static long reads(HeldStore store) {
+        return store.sql().fetch("show session status like 'Handler_read%'").stream()
+                .mapToLong(row -> row.get(1, Long.class))
+                .sum();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 100})
+    void noStatementReadsOrWaitsForRowsThatAreNotItsOwn(int hundreds) throws SQLException {
+        try (TestDatabase db = TestDatabase.migrated();
+                HeldStore store = new HeldStore(db.dataSource());
+                Connection user = db.dataSource().getConnection();
+                Statement sql = user.createStatement()) {
+            fill(db, hundreds);
+            db.rows("ANALYZE TABLE baton_tasks, baton_runs");
+            user.setAutoCommit(false);
+            sql.execute("SELECT id FROM baton_tasks WHERE id = 3 FOR UPDATE");
+            long empty = reads(store);
+            long overhead = reads(store) - empty;
+            hotStatements().forEach((name, statement) -> {
+                long before = reads(store);
+                statement.accept(store);
+                assertThat(reads(store) - before - overhead).as(name).isLessThan(50);
+            });
+            assertThat(db.count("SELECT COUNT(*) FROM baton_tasks WHERE id < 3"))
+                    .isZero();
+        }
+    }
+}
