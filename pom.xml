@@ -425,5 +425,45 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- The benchmark and the schedulers that it runs beside Baton; see scripts/bench. -->
+      <id>bench</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.github.kagkarlsson</groupId>
+          <artifactId>db-scheduler</artifactId>
+          <version>16.7.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.jobrunr</groupId>
+          <artifactId>jobrunr</artifactId>
+          <version>9.0.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <id>bench-sources</id>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/bench/java</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

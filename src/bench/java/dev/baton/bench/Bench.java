@@ -1,0 +1,168 @@
+package dev.baton.bench;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
+/** Runs Baton beside its peers on one server, and prints the table. */
+@CommandLine.Command(name = "scripts/bench", mixinStandardHelpOptions = true, showDefaultValues = true)
+public final class Bench implements Callable<Integer> {
+    static final List<String> PEERS = List.of("db-scheduler", "JobRunr", "Quartz");
+
+    private static final String FLOOR = "plain JDBC";
+
+    enum Measure {
+        DRAIN,
+        RECURRING,
+        LATENESS,
+        STATEMENTS,
+        IDLE,
+        FAILOVER,
+        HANDOVER,
+        MILLION
+    }
+
+    @CommandLine.Option(names = "--only", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}")
+    private List<Measure> measures = List.of(Measure.values());
+
+    @CommandLine.Option(names = "--schedulers", split = ",")
+    private List<String> schedulers =
+            Stream.concat(Stream.of("Baton"), PEERS.stream()).toList();
+
+    @CommandLine.Option(names = "--chart", description = "Where to draw the chart.")
+    private Path chart = Path.of("target", "benchmark.svg");
+
+    private final Report report = new Report();
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        List<Contender> contenders = schedulers.stream().map(Contender::named).toList();
+        for (Contender contender : contenders) {
+            Report.progress("Warming up %s", contender.name());
+            Drain.measure(contender, Drain.SECONDS / 2);
+        }
+        for (Measure measure : measures) {
+            switch (measure) {
+                case DRAIN -> drain(contenders);
+                case RECURRING -> everySecond(contenders, "recurring runs a second", true, Steady::highestRate);
+                case LATENESS ->
+                    everySecond(
+                            contenders,
+                            "p99 lateness in ms, 1,000 runs a second",
+                            false,
+                            contender -> at1000(contender, 3, Steady.Figures::p99Millis));
+                case STATEMENTS ->
+                    everySecond(
+                            contenders,
+                            "statements a run, 1,000 runs a second",
+                            false,
+                            contender -> at1000(contender, 2, Steady.Figures::statementsPerRun));
+                case IDLE -> idle(contenders);
+                case FAILOVER -> failover(contenders);
+                case HANDOVER ->
+                    report.row("p99 lateness in ms after a handover", false).put("Baton", Handover.p99Millis());
+                case MILLION -> million();
+            }
+        }
+        System.out.print(report.table(
+                Stream.concat(schedulers.stream(), Stream.of(FLOOR)).toList()));
+        Files.writeString(chart, report.chart());
+        return 0;
+    }
+
+    private void drain(List<Contender> contenders) throws Exception {
+        Report.Row rate = report.row("one-off jobs a second", true);
+        Report.Row statements = report.row("statements a one-off job", false);
+        Map<String, Drain.Figures> figures = new LinkedHashMap<>();
+        for (Contender contender : contenders) {
+            figures.put(contender.name(), Drain.measure(contender, Drain.SECONDS));
+        }
+        figures.put(FLOOR, Floor.measure());
+        figures.forEach((name, figure) -> {
+            rate.put(name, figure.rate());
+            statements.put(name, figure.statementsPerJob());
+        });
+    }
+
+    /** Gives NaN if the scheduler could not keep up. */
+    private interface Measurement {
+        double of(Contender contender) throws Exception;
+    }
+
+    private void everySecond(List<Contender> contenders, String title, boolean higherIsBetter, Measurement measurement)
+            throws Exception {
+        Report.Row row = report.row(title, higherIsBetter);
+        for (Contender contender : contenders) {
+            boolean able = contender.shortestPeriod().toSeconds() <= 1;
+            double value = able ? measurement.of(contender) : Double.NaN;
+            if (Double.isNaN(value)) {
+                row.note(
+                        contender.name(),
+                        able
+                                ? "falls behind"
+                                : "no period under "
+                                        + contender.shortestPeriod().toSeconds() + " s");
+            } else {
+                row.put(contender.name(), value);
+            }
+        }
+    }
+
+    private static double at1000(Contender contender, int nodes, Function<Steady.Figures, Double> figure)
+            throws Exception {
+        Steady.Figures figures = Steady.measure(
+                contender, 1000, nodes, nodes == 3 ? Contender.Tuning.LATENESS : Contender.Tuning.THROUGHPUT);
+        Report.progress("%s on %d nodes: %s", contender.name(), nodes, figures);
+        return figures.fired() >= 1 ? figure.apply(figures) : Double.NaN;
+    }
+
+    private void idle(List<Contender> contenders) throws Exception {
+        Report.Row row = report.row("idle statements a second a node", false);
+        for (Contender contender : contenders) {
+            row.put(contender.name(), Steady.idleStatements(contender));
+        }
+    }
+
+    /** It is nearly all waiting, so the schedulers wait side by side. */
+    private void failover(List<Contender> contenders) throws Exception {
+        Report.Row row = report.row("failover in seconds, on defaults", false);
+        ExecutorService threads = Executors.newCachedThreadPool();
+        Map<String, Future<Double>> results = new LinkedHashMap<>();
+        for (Contender contender : contenders) {
+            results.put(contender.name(), threads.submit(() -> Failover.measure(contender)));
+            Trial.sleepUntil(Instant.now().plusSeconds(5));
+        }
+        threads.shutdown();
+        for (Map.Entry<String, Future<Double>> result : results.entrySet()) {
+            double seconds = result.getValue().get();
+            if (Double.isFinite(seconds)) {
+                row.put(result.getKey(), seconds);
+            } else {
+                row.note(result.getKey(), "over " + Failover.PATIENCE.toSeconds());
+            }
+        }
+    }
+
+    private void million() throws Exception {
+        Million.Figures figures = Million.measure();
+        report.row("poll in ms, 10,000 tasks", false).put("Baton", figures.smallPollMillis());
+        report.row("poll in ms, 1,000,000 tasks", false).put("Baton", figures.largePollMillis());
+        report.row("seconds until 1,000,000 are even on a fourth node", false).put("Baton", figures.secondsToEven());
+    }
+}

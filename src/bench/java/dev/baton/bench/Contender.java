@@ -1,0 +1,47 @@
+package dev.baton.bench;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** A scheduler under test. Every task's work is one call of the probe. */
+interface Contender {
+    /** What the nodes are tuned for, where a scheduler has to choose. */
+    enum Tuning {
+        THROUGHPUT,
+        LATENESS,
+        DEFAULTS
+    }
+
+    static Contender named(String name) {
+        return switch (name) {
+            case "Baton" -> new BatonContender();
+            case "db-scheduler" -> new DbSchedulerContender();
+            case "JobRunr" -> new JobRunrContender();
+            case "Quartz" -> new QuartzContender();
+            default -> throw new IllegalArgumentException("no scheduler is called " + name);
+        };
+    }
+
+    String name();
+
+    /** About how many runs a second to expect, which sizes its trials. */
+    int expectedRate();
+
+    void createTables(Schema schema) throws Exception;
+
+    AutoCloseable start(Schema schema, String node, Tuning tuning) throws Exception;
+
+    void addOneOffs(Schema schema, int count) throws Exception;
+
+    /** Adds tasks at a fixed rate, spread evenly over the first period. */
+    void addRecurring(Schema schema, int count, Duration period, Instant first) throws Exception;
+
+    /** The shortest period that it takes. */
+    default Duration shortestPeriod() {
+        return Duration.ofSeconds(1);
+    }
+
+    static Instant phase(Instant first, Duration period, int index, int count) {
+        return first.plus(period.multipliedBy(index).dividedBy(count));
+    }
+}
