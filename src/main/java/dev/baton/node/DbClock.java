@@ -30,7 +30,7 @@ final class DbClock {
         long micros = databaseTime.getEpochSecond() * 1_000_000 + databaseTime.getNano() / 1000;
         long least = micros - Math.floorDiv(receivedAt, 1000) - 1;
         long most = micros - Math.floorDiv(sentAt, 1000);
-        long aged = offsetMicros - (receivedAt - sampledAt) / 1000 / DRIFT;
+        long aged = offsetAt(receivedAt);
         if (set && aged > most + STEP_BACK_MICROS) {
             lastMicros = 0;
         }
@@ -39,9 +39,15 @@ final class DbClock {
         set = true;
     }
 
+    /** The offset, less what this node's clock may have gained since it was taken. */
+    private long offsetAt(long nanos) {
+        return offsetMicros - (nanos - sampledAt) / 1000 / DRIFT;
+    }
+
     /** Each call gives a later microsecond, unless the database's clock was set back. */
     synchronized Instant now() {
-        lastMicros = Math.max(lastMicros + 1, Math.floorDiv(nanos(), 1000) + offsetMicros);
+        long nanos = nanos();
+        lastMicros = Math.max(lastMicros + 1, Math.floorDiv(nanos, 1000) + offsetAt(nanos));
         return Instant.ofEpochSecond(
                 Math.floorDiv(lastMicros, 1_000_000), Math.floorMod(lastMicros, 1_000_000) * 1000L);
     }
