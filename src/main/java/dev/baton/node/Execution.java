@@ -26,6 +26,8 @@ public final class Execution {
     /** How long a run has to end once it is asked to. */
     static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
 
+    private static final String UNRENEWED = "its node could not renew its lease";
+
     private record Stop(Outcome outcome, String why, long interruptAt, long deadline) {}
 
     final Slot slot;
@@ -99,6 +101,10 @@ public final class Execution {
     public boolean begin() {
         synchronized (board) {
             guard();
+            if (!board.life.fence.open() || rowLeft() <= Fence.MARGIN.toNanos()) {
+                // A grace lets a run go on, not begin.
+                stop(Outcome.STOPPED, UNRENEWED, Duration.ZERO);
+            }
             began = stop == null;
             return began;
         }
@@ -115,10 +121,7 @@ public final class Execution {
     /** Until the first of the two leases ends, and then the grace, if peers can know of this run. */
     private long leaseLeft() {
         Life life = board.life;
-        Instant rowEnds = requireNonNullElse(slot.row.lease().expiresAt(), Instant.EPOCH);
-        long rowLeft = TimeUnit.MILLISECONDS.toNanos(
-                rowEnds.toEpochMilli() - life.clock.now().toEpochMilli());
-        long left = Math.min(life.fence.leftNanos(), rowLeft);
+        long left = Math.min(life.fence.leftNanos(), rowLeft());
         return onRecord
                 ? left
                         + Grace.of(spec.graceSeconds(), run.startedAt(), life.fence.lastBeat())
@@ -126,12 +129,18 @@ public final class Execution {
                 : left;
     }
 
+    private long rowLeft() {
+        Instant ends = requireNonNullElse(slot.row.lease().expiresAt(), Instant.EPOCH);
+        return TimeUnit.MILLISECONDS.toNanos(
+                ends.toEpochMilli() - board.life.clock.now().toEpochMilli());
+    }
+
     /** Stops it if its time is up. Returns the nanoseconds until it must be asked again. */
     long guard() {
         long now = board.life.clock.nanos();
         long next = leaseLeft() - Fence.MARGIN.toNanos();
         if (next <= 0) {
-            stop(Outcome.STOPPED, "its node could not renew its lease", Duration.ofNanos(Math.max(0, leaseLeft())));
+            stop(Outcome.STOPPED, UNRENEWED, Duration.ofNanos(Math.max(0, leaseLeft())));
         }
         Integer timeout = spec.definition().timeoutSeconds();
         if (timeout != null) {
