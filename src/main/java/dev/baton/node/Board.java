@@ -44,6 +44,9 @@ final class Board {
     Instant horizon = Instant.EPOCH;
 
     boolean clusterPaused;
+    /** When this node learned of the last pause. */
+    Instant pausedSince = Instant.EPOCH;
+
     volatile boolean closed;
     /** Whether one-offs were left unclaimed for lack of room. */
     boolean hungry;
@@ -123,7 +126,7 @@ final class Board {
                     spec.oneOff() ? slot.progress.attempts() + 1 : 1,
                     List.of());
         } else if (clusterPaused && spec.schedule() instanceof Schedule.Recurring schedule) {
-            letGo(slot, schedule.next(now), List.of());
+            letGoInPause(slot, schedule, now);
         } else if (retryOf != null) {
             launch(slot, retryOf, slot.progress.attempts() + 1, List.of());
         } else {
@@ -136,6 +139,13 @@ final class Board {
                 launch(slot, choice.instant(), slot.progress.attempts() + 1, missed);
             }
         }
+    }
+
+    /** What was owed from before the pause goes too, and the history says so. */
+    private void letGoInPause(Slot slot, Schedule.Recurring schedule, Instant now) {
+        Instant first = requireNonNullElse(slot.progress.retryOf(), requireNonNull(slot.progress.nextRunAt()));
+        Instant last = schedule.latest(first, pausedSince);
+        letGo(slot, schedule.next(now), last == null ? List.of() : List.of(missedRow(slot, new Missed(first, last))));
     }
 
     private void letGo(Slot slot, @Nullable Instant next, List<RunRow> history) {

@@ -181,6 +181,7 @@ final class Slots {
                 board.clusterPaused = paused;
                 board.slots.values().forEach(board::arm);
                 if (paused) {
+                    board.pausedSince = board.life.clock.now();
                     board.stop(run -> run.spec.service(), "the cluster was paused", Execution.STOP_DEADLINE);
                 }
                 board.dispatch();
