@@ -90,7 +90,9 @@ final class Writer {
         long held = holdings.values().stream().mapToLong(Long::longValue).sum();
         if (inDoubt || life.clock.nanos() - countedAt >= Math.max(RECOUNT_NANOS, held * RECOUNT_NANOS_PER_TASK)) {
             Map<Pile, Long> counted = life.store.tasks().count(life.incarnation);
-            if (inDoubt || !counted.equals(holdings)) {
+            // The table is asked too, since a write that was given up for lost can land after a later one.
+            Map<Pile, Long> published = view.survey().holdings().get(life.incarnation);
+            if (inDoubt || !counted.equals(holdings) || !counted.equals(published)) {
                 inDoubt = true;
                 publish(counted);
             }
