@@ -82,7 +82,8 @@ final class Life {
 
     /** A session's locks must be gone by the time that peers give up on this node. */
     void limit(Store session) {
-        session.timeOut(settings.lease().multipliedBy(2), settings.lease().minusSeconds(1));
+        Duration lease = settings.lease();
+        session.timeOut(lease.plus(lease), lease.minusSeconds(1));
     }
 
     /** Reviews rows, reading long payloads first. Those that would take too much memory are left for a later batch. */

@@ -12,6 +12,9 @@ import java.util.Map;
 final class Watcher {
     private record Sighting(long beats, long at) {}
 
+    /** A death that is this near is watched closely. */
+    private static final Duration NEAR = Pace.IDLE.multipliedBy(2);
+
     private final Life life;
     private Map<Long, Sighting> sightings = Map.of();
 
@@ -35,7 +38,7 @@ final class Watcher {
             Duration left = lease.minusNanos(
                     nanos - requireNonNull(sightings.get(node.incarnation())).at());
             if (node.incarnation() == life.incarnation
-                    || left.compareTo(Pace.IDLE.multipliedBy(2)) > 0
+                    || left.compareTo(NEAR) > 0
                     || !life.fence.steadyFor(lease.minus(Pace.IDLE))) {
                 continue;
             }
