@@ -1,0 +1,240 @@
+package dev.baton.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.model.ClusterRow;
+import dev.baton.model.CommandRow;
+import dev.baton.model.Election;
+import dev.baton.model.Event;
+import dev.baton.model.NodeRow;
+import dev.baton.model.Outcome;
+import dev.baton.model.Profile;
+import dev.baton.model.Reason;
+import dev.baton.model.RunRow;
+import dev.baton.model.Settings;
+import dev.baton.model.Survey;
+import dev.baton.model.Vitals;
+import dev.baton.sim.memory.MemoryDatabase;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** What a node relies on in a {@link Store}. MySQL and the simulator's store both keep to it. */
+abstract class StoreContract extends TaskContract {
+    private static final Vitals VITALS = new Vitals(Duration.ofSeconds(4), 2.5, 0.25, false, 3, at(1));
+
+    private NodeRow join(String name, int number, long incarnation, String... replaces) {
+        NodeRow node = new NodeRow(
+                name,
+                number,
+                incarnation,
+                NodeRow.State.LIVE,
+                false,
+                new Profile(1.5, 4, Set.of("h", "i"), Set.of(name)),
+                T,
+                2,
+                0,
+                null,
+                T,
+                0,
+                new Vitals(Duration.ofSeconds(6), 0, null, true, 0, T));
+        store.transaction(() -> {
+            store.nodes().join(node, List.of(replaces));
+            return true;
+        });
+        return node;
+    }
+
+    private static RunRow run(long task, String name, long incarnation, int second) {
+        return new RunRow(task, name, 1, "h", "a", incarnation, 2, 3, T, at(second), null, Outcome.RUNNING, null, 4);
+    }
+
+    private static Event event(Event.Kind kind, String name, int second) {
+        return new Event(at(second), kind, 1L, name, "a", "b", Reason.PIN, "it's ? {0}");
+    }
+
+    @Test
+    void keepsTheClustersRow() {
+        assertThat(store.cluster().survey(0).cluster())
+                .isEqualTo(new ClusterRow(MemoryDatabase.DEFAULTS, 0, 0, new ClusterRow.Office(0, 0, null, Set.of())));
+        ClusterRow next = new ClusterRow(MemoryDatabase.DEFAULTS, 1, 2, new ClusterRow.Office(3, 4, T, Set.of(5, 6)));
+        store.transaction(() -> {
+            assertThat(store.cluster().lock()).isNotNull();
+            assertThat(other.cluster().lock()).isNull();
+            store.cluster().save(next);
+            assertThat(other.cluster().survey(0).cluster().round()).isZero();
+            return true;
+        });
+        assertThat(other.cluster().lock()).isEqualTo(next);
+
+        user.pause();
+        store.cluster().setElection(Election.MEAN_RANK);
+        store.cluster().save(next);
+        Settings settings = store.cluster().survey(0).cluster().settings();
+        assertThat(settings.paused()).isTrue();
+        assertThat(settings.election()).isEqualTo(Election.MEAN_RANK);
+    }
+
+    @Test
+    void surveysTheNodesThatAreUpWithWhatTheyHold() {
+        NodeRow b = join("b", 2, 1);
+        NodeRow a = join("a", 1, 2);
+        join("c", 3, 3);
+        store.nodes().setState("c", 3, NodeRow.State.STOPPED);
+        store.nodes().saveHoldings("a", 2, Map.of(PILE, 3L, HEAVY, 4L));
+        store.nodes().saveHoldings("b", 9, Map.of(PILE, 1L));
+
+        Survey survey = store.cluster().survey(0);
+        assertThat(survey.nodes()).containsExactly(a, b);
+        assertThat(survey.holdings()).isEqualTo(Map.of(1L, Map.of(), 2L, Map.of(PILE, 3L, HEAVY, 4L)));
+        assertThat(survey.work()).isEqualTo(new Survey.Work(false, false, false, false, false, null, null));
+
+        store.nodes().prune(T);
+        assertThat(store.nodes().all()).hasSize(3);
+        store.nodes().prune(at(1));
+        assertThat(store.nodes().all()).containsExactly(a, b);
+    }
+
+    @Test
+    void eitherAHeartbeatOrADeathWins() {
+        NodeRow joined = join("a", 1, 1);
+        assertThat(store.nodes().heartbeat("a", 1, VITALS)).isTrue();
+        assertThat(store.nodes().declareDead(joined)).isFalse();
+        NodeRow seen = store.nodes().all().get(0);
+        assertThat(seen.vitals()).isEqualTo(VITALS);
+        assertThat(seen.heartbeatAt()).isAfter(T);
+
+        assertThat(store.nodes().declareDead(seen)).isTrue();
+        assertThat(store.nodes().declareDead(seen)).isFalse();
+        assertThat(store.nodes().heartbeat("a", 1, VITALS)).isFalse();
+        store.nodes().setState("a", 1, NodeRow.State.LIVE);
+        assertThat(store.nodes().all()).extracting(NodeRow::state).containsExactly(NodeRow.State.DEAD);
+
+        NodeRow next = join("A", 1, 2, "a");
+        assertThat(store.nodes().heartbeat("A", 1, VITALS)).isFalse();
+        assertThat(store.nodes().declareDead(joined)).isFalse();
+        assertThat(store.nodes().all()).containsExactly(next);
+    }
+
+    @Test
+    void aTermGuardsTheCoordinatorsWritesToNodes() {
+        NodeRow a = join("a", 1, 1);
+        join("b", 2, 2);
+        store.cluster().save(new ClusterRow(MemoryDatabase.DEFAULTS, 2, 0, new ClusterRow.Office(5, 2, T, Set.of(1))));
+        store.nodes().showCoordinator(5, 1);
+        store.nodes().showCoordinator(5, 2);
+        store.nodes().showCoordinator(4, 1);
+        assertThat(store.nodes().administer(5, a, NodeRow.State.DRAINING, 30, T))
+                .isTrue();
+        assertThat(store.nodes().administer(5, a, NodeRow.State.DRAINING, 30, T))
+                .isTrue();
+        assertThat(store.nodes().administer(4, a, NodeRow.State.LIVE, 0, null)).isFalse();
+
+        List<NodeRow> nodes = store.nodes().all();
+        assertThat(nodes).extracting(NodeRow::coordinator).containsExactly(false, true);
+        assertThat(nodes.get(0))
+                .extracting(NodeRow::state, NodeRow::shedPercent, NodeRow::shedUntil)
+                .containsExactly(NodeRow.State.DRAINING, 30, T);
+    }
+
+    @Test
+    void aFinishedRunNeverChanges() {
+        RunRow run = run(1, "x", 1, 0);
+        assertThat(store.runs().outcome(run)).isNull();
+        store.runs().save(List.of(run, run));
+        assertThat(store.runs().running(List.of("x", "y"))).containsExactly(run);
+
+        store.runs().save(List.of(run.finished(at(1), Outcome.SUCCEEDED, "it's ? {0}"), run));
+        store.runs().save(List.of(run.finished(at(2), Outcome.LOST, null)));
+        assertThat(store.runs().outcome(run)).isEqualTo(Outcome.SUCCEEDED);
+        assertThat(store.runs().running(List.of("x"))).isEmpty();
+        assertThat(store.runs().known(List.of("x", "X", "y"))).containsExactly("x");
+    }
+
+    @Test
+    void findsTheRunsOfLivesThatAreOver() {
+        RunRow abandoned = run(1, null, 1, 0);
+        store.runs()
+                .save(List.of(
+                        abandoned,
+                        run(2, null, 2, 0),
+                        run(3, null, 4, 0),
+                        run(4, null, 1, 0).finished(T, Outcome.FAILED, null)));
+        assertThat(store.runs().abandoned(List.of(2L), 3, 9)).containsExactly(abandoned);
+    }
+
+    @Test
+    void prunesRunsButThoseThatGoOnAndEachTasksLast() {
+        long id = reviewed(PILE, T);
+        List<RunRow> runs = List.of(
+                run(id, null, 1, 0).finished(T, Outcome.FAILED, null),
+                run(id, null, 1, 1).finished(T, Outcome.FAILED, null),
+                run(id + 1, null, 1, 2).finished(T, Outcome.FAILED, null),
+                run(id + 2, null, 1, 3),
+                run(id + 3, null, 1, 50).finished(T, Outcome.FAILED, null));
+        store.runs().save(runs);
+        Settings.Retention retention = new Settings.Retention(Duration.ofSeconds(20), 100, 1);
+
+        Pruned first = store.runs().prune(0, at(60), retention, 2);
+        assertThat(first.more()).isTrue();
+        assertThat(store.runs().prune(first.last(), at(60), retention, 9).more())
+                .isFalse();
+        assertThat(runs)
+                .extracting(store.runs()::outcome)
+                .containsExactly(null, Outcome.FAILED, null, Outcome.RUNNING, Outcome.FAILED);
+    }
+
+    @Test
+    void knowsNamesByTheirHoldersUntilTheEventsArePruned() {
+        List<String> names = List.of("w", "x", "y", "z");
+        store.events()
+                .add(List.of(
+                        event(Event.Kind.ASSIGN, "w", 0),
+                        event(Event.Kind.MOVE, "x", 8),
+                        event(Event.Kind.EDIT, "y", 8),
+                        event(Event.Kind.MOVE, "z", 8)));
+        assertThat(store.events().known(names)).containsExactlyInAnyOrder("w", "x", "z");
+
+        assertThat(store.events().prune(at(9), new Settings.Retention(Duration.ofSeconds(5), 100, 1), 9))
+                .isFalse();
+        assertThat(store.events().known(names)).containsExactlyInAnyOrder("x", "z");
+        assertThat(store.events().prune(at(9), new Settings.Retention(Duration.ofDays(1), 1, 1), 1))
+                .isTrue();
+        assertThat(store.events().known(names)).containsExactly("z");
+    }
+
+    @Test
+    void carriesCommandsFromPendingToPruned() {
+        long first = user.command("shed", "a", 30, "x", 5L, T);
+        long second = user.command("rebalance", null, null, null, null, null);
+        assertThat(store.cluster().survey(0).work().commands()).isTrue();
+        CommandRow pending = new CommandRow(
+                first,
+                "shed",
+                "a",
+                30,
+                "x",
+                5L,
+                T,
+                new CommandRow.Course(CommandRow.Status.PENDING, null, Set.of(), 0, null, null));
+        CommandRow.Course running =
+                new CommandRow.Course(CommandRow.Status.RUNNING, "moving", Set.of("a", "b"), 2, T, null);
+        store.transaction(() -> {
+            assertThat(store.commands().lock(first)).isEqualTo(pending);
+            assertThat(other.commands().lock(first)).isNull();
+            store.commands().save(first, running);
+            return true;
+        });
+        assertThat(store.commands().open(1)).extracting(CommandRow::course).containsExactly(running);
+
+        store.commands().save(first, new CommandRow.Course(CommandRow.Status.DONE, "moved", Set.of(), 2, T, at(1)));
+        assertThat(store.commands().open(9)).extracting(CommandRow::id).containsExactly(second);
+        store.commands().prune(at(1), 9);
+        assertThat(store.commands().lock(first)).isNotNull();
+        store.commands().prune(at(2), 9);
+        assertThat(store.commands().lock(first)).isNull();
+        assertThat(store.commands().lock(second)).isNotNull();
+    }
+}

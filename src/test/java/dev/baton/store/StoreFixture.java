@@ -1,0 +1,25 @@
+package dev.baton.store;
+
+import dev.baton.sim.memory.Draft;
+import java.time.Instant;
+
+/** What the contract needs of a database: sessions, and a user who writes plain SQL. */
+interface StoreFixture {
+    /** A user's transaction that is still open. */
+    interface Open {
+        void commit();
+    }
+
+    Store session();
+
+    long insert(Draft task);
+
+    /** Changes the priority, and leaves the transaction open. */
+    Open edit(long id, int priority);
+
+    void delete(long id);
+
+    long command(String action, String node, Integer amount, String task, Long taskId, Instant instant);
+
+    void pause();
+}

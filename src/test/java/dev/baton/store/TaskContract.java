@@ -1,0 +1,292 @@
+package dev.baton.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.model.Activity;
+import dev.baton.model.Lease;
+import dev.baton.model.Mark;
+import dev.baton.model.Progress;
+import dev.baton.model.Reason;
+import dev.baton.model.Review;
+import dev.baton.model.Survey;
+import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
+import dev.baton.sim.memory.Draft;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The contract of {@link TaskTable}, and of transactions. */
+abstract class TaskContract extends ContractBase {
+    @Test
+    void readsWhatAUserWrote() {
+        Draft draft = new Draft("näme 😀", "H", "@every 5s");
+        draft.payload = "it's \\ ? {0}";
+        draft.zone = "Asia/Tokyo";
+        draft.runAt = T;
+        draft.paused = true;
+        draft.maxAttempts = 2;
+        draft.graceSeconds = 3;
+        draft.timeoutSeconds = 4;
+        draft.priority = -5;
+        draft.weight = 6;
+        draft.tag = "t";
+        draft.pin = "p";
+        draft.shard = 7;
+        draft.shards = 8;
+        long id = user.insert(draft);
+        Instant now = store.cluster().survey(0).now();
+
+        TaskRow row = row(id);
+        assertThat(row.definition().editedAt()).isBetween(now.minusSeconds(30), now);
+        assertThat(row.definition()).isEqualTo(draft.stamped(row.definition().editedAt()));
+        assertThat(row.state())
+                .isEqualTo(new TaskState(
+                        id,
+                        new Review(true, 0, Review.State.ACTIVE, null, 0, 0, null, false),
+                        new Progress(null, null, 0, 0, 0, 0, false),
+                        Activity.NONE,
+                        new Lease(null, 0, null, null, 0, 0),
+                        Mark.NONE,
+                        Trail.NONE));
+        assertThat(store.tasks().named(List.of(draft.name, "NÄME 😀"))).isEqualTo(Map.of(draft.name, List.of(id)));
+        assertThat(store.tasks().read(List.of())).isEmpty();
+    }
+
+    @Test
+    void readsLongPayloadsApart() {
+        Draft draft = new Draft(null, "h", null);
+        draft.payload = "é".repeat(TaskTable.INLINE_PAYLOAD_BYTES / 2 + 1);
+        long id = user.insert(draft);
+        assertThat(row(id).definition().lacksPayload()).isTrue();
+        assertThat(store.tasks().payloads(List.of(id, id + 1))).isEqualTo(Map.of(id, draft.payload));
+    }
+
+    @Test
+    void writesEveryColumnOfManyRowsAtOnce() {
+        List<Long> ids = List.of(oneOff("h", 0), oneOff("h", 0), oneOff("h", 0));
+        TaskState full = new TaskState(
+                ids.get(0),
+                new Review(false, 1, Review.State.FAILED, "it's \\ ? {0} 😀", Long.MIN_VALUE, 2, HEAVY, true),
+                new Progress(at(1), at(2), 3, 4, 5, 6, true),
+                new Activity(at(3), at(4), at(5), at(6)),
+                new Lease("a", 7, 1.0 / 3, at(7), 8, 9),
+                new Mark("b", 1e-9, Reason.DRAIN, at(8)),
+                new Trail(Trail.Lapse.CRASH, "c", at(9), at(10), 10));
+        TaskState last = row(ids.get(2)).state().with(Mark.free(Reason.STOP, T));
+        List<TaskState> wanted = List.of(full, row(ids.get(1)).state(), last);
+        store.transaction(() -> {
+            List<TaskState> before = store.tasks().lockStates(ids);
+            store.tasks()
+                    .update(Stream.of(2, 0, 1)
+                            .map(i -> new TaskTable.Change(before.get(i), wanted.get(i)))
+                            .toList());
+            return true;
+        });
+        assertThat(store.tasks().read(ids)).extracting(TaskRow::state).isEqualTo(wanted);
+    }
+
+    @Test
+    void onlyAUsersChangeCountsAsAnEdit() {
+        long id = held(1, PILE, T, T);
+        assertThat(store.tasks().saveCheckpoint(id, 1, 3, "here")).isTrue();
+        user.edit(id, 0).commit();
+        assertThat(row(id).definition().editedAt()).isNull();
+
+        user.edit(id, 1).commit();
+        Instant editedAt = row(id).definition().editedAt();
+        write(id, task -> task.with(task.progress().at(at(1))));
+        assertThat(row(id).definition().editedAt()).isNotNull().isEqualTo(editedAt);
+        assertThat(row(id).state().review().edited()).isTrue();
+    }
+
+    @Test
+    void fencesCheckpoints() {
+        long id = held(1, PILE, T, T);
+        assertThat(store.tasks().checkpoint(id)).isNull();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 3, "here")).isTrue();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 3, "here")).isTrue();
+        assertThat(store.tasks().saveCheckpoint(id, 2, 3, "another life")).isFalse();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 2, "an old epoch")).isFalse();
+        assertThat(store.tasks().checkpoint(id)).isEqualTo("here");
+    }
+
+    @Test
+    void sortsRowsWithNoHolderIntoLanes() {
+        long fresh = user.insert(new Draft("s", "h", "@every 1s"));
+        Draft later = new Draft(null, "h", null);
+        later.runAt = Instant.parse("2037-01-01T00:00:00Z");
+        long notDue = user.insert(later);
+        long edited = reviewed(PILE, T);
+        user.edit(edited, 1).commit();
+        long second = reviewed(null, at(2));
+        long first = reviewed(null, at(1));
+        reviewed(null, at(3));
+        reviewed(null, null);
+        long freeLater = reviewed(PILE, at(2));
+        long free = reviewed(PILE, at(1));
+        long heavy = reviewed(HEAVY, T);
+        write(reviewed(PILE, T), task -> task.with(task.review().failed("why")));
+        long forB = reserved("b", T);
+        reserved("c", T);
+
+        assertThat(scan(new Scan.Unreviewed(), 9)).containsExactly(fresh, notDue, edited);
+        assertThat(scan(new Scan.Due(at(2)), 9)).containsExactly(first, second);
+        assertThat(scan(new Scan.Free(PILE), 9)).containsExactly(free, freeLater);
+        assertThat(scan(new Scan.Free(PILE), 1)).containsExactly(free);
+        assertThat(scan(new Scan.ReservedFor("b"), 9)).containsExactly(forB);
+        assertThat(store.tasks().free(9).groups())
+                .containsExactlyInAnyOrder(
+                        new TaskTable.Group("h||", -1, 2, freeLater), new TaskTable.Group("h|blue|b", -50, 1, heavy));
+        assertThat(store.cluster().survey(1).work())
+                .isEqualTo(new Survey.Work(true, false, true, false, false, at(1), T));
+    }
+
+    @Test
+    void queuesOneOffsByRequestThenPriorityThenTime() {
+        long late =
+                write(reviewed(null, at(2)), task -> task.with(task.progress().readyAt(at(9))));
+        long early =
+                write(reviewed(null, at(1)), task -> task.with(task.progress().readyAt(at(9))));
+        long low = oneOff("h", -1);
+        long high = oneOff("h", 1);
+        long asked =
+                write(reviewed(null, at(5)), task -> task.with(task.activity().withRunRequest(T)));
+        long elsewhere = oneOff("other", 0);
+        held(4, null, T, T);
+
+        assertThat(scan(new Scan.Ready("h||"), 9)).containsExactly(asked, high, early, late, low);
+        TaskTable.Backlog all = store.tasks().ready(9);
+        assertThat(all.partial()).isFalse();
+        assertThat(all.claimed()).isEqualTo(Map.of(4L, 1L));
+        assertThat(all.groups()).hasSize(5).contains(new TaskTable.Group("h||", 0, 2, late));
+        TaskTable.Backlog sample = store.tasks().ready(2);
+        assertThat(sample.partial()).isTrue();
+        assertThat(sample.groups())
+                .containsExactlyInAnyOrder(
+                        new TaskTable.Group("h||", TaskTable.REQUESTED, 1, asked),
+                        new TaskTable.Group("h||", -1, 1, high),
+                        new TaskTable.Group("other||", 0, 1, elsewhere));
+    }
+
+    @Test
+    void showsAHolderItsOwnRows() {
+        long due = held(1, PILE, at(2), T);
+        long running =
+                write(held(1, PILE, at(9), T), task -> task.with(task.activity().running(at(1), T)));
+        held(1, HEAVY, at(3), T);
+        held(1, PILE, null, T);
+        held(2, PILE, T, T);
+        long claimed = held(1, null, at(9), T);
+        long marked = write(held(1, PILE, at(9), T), task -> task.with(new Mark("b", 1.0, Reason.BALANCE, at(4))));
+        long called =
+                write(held(1, PILE, at(9), T), task -> task.with(task.activity().withRunRequest(T)));
+        reserved("b", T);
+
+        assertThat(ids(store.tasks().agenda(1, at(2), 9))).containsExactly(running, due, claimed, marked, called);
+        assertThat(ids(store.tasks().agenda(1, at(2), 1))).containsExactly(running, claimed);
+        assertThat(ids(store.tasks().flagged(1, 9))).containsExactly(marked, called);
+        assertThat(store.tasks().count(1)).isEqualTo(Map.of(PILE, 5L, HEAVY, 1L));
+        assertThat(store.cluster().survey(1).work().flagged()).isTrue();
+        assertThat(store.cluster().survey(2).work().flagged()).isFalse();
+        assertThat(store.cluster().survey(2).marks())
+                .containsExactlyInAnyOrder(
+                        new Survey.OpenMarks(1, "b", PILE, Reason.BALANCE, 1, at(4)),
+                        new Survey.OpenMarks(0, "b", PILE, Reason.PIN, 1, T));
+    }
+
+    @Test
+    void findsLeasesThatEnd() {
+        long dead = held(1, PILE, T, at(9));
+        held(2, PILE, T, at(9));
+        long stale = held(2, PILE, T, at(1));
+        held(4, PILE, T, at(9));
+        long lapsed = reserved("b", at(1));
+        reserved("b", at(2));
+
+        assertThat(scan(new Scan.Stranded(List.of(2L), 3, at(1), false), 9)).containsExactly(lapsed, dead);
+        assertThat(scan(new Scan.Stranded(List.of(2L), 3, at(1), true), 9)).containsExactly(lapsed, dead, stale);
+        assertThat(store.tasks().find(new Scan.Expiring(2, at(9)), 9)).containsExactly(new TaskTable.Seen(stale, 7));
+    }
+
+    @Test
+    void offersForMarkingWhatIsDueLastAndUnderNoWait() {
+        long soon = held(1, PILE, at(1), T);
+        long returning = write(held(1, PILE, at(3), T), task -> task.with(new Trail(null, "b", T, at(9), 1)));
+        long service = write(
+                held(1, PILE, at(2), T),
+                task -> task.with(new Review(false, 1, Review.State.ACTIVE, null, 0, 1, PILE, true))
+                        .with(new Mark(null, null, Reason.BALANCE, null))
+                        .with(new Trail(null, "c", at(1), null, 0)));
+        held(1, HEAVY, T, T);
+        held(2, PILE, T, T);
+
+        assertThat(scan(new Scan.Markable(1, PILE, null), 9)).containsExactly(returning, service, soon);
+        assertThat(scan(new Scan.Markable(1, PILE, new Scan.Waits(T, "b", T)), 9))
+                .containsExactly(soon);
+        assertThat(scan(new Scan.Markable(1, PILE, new Scan.Waits(T, null, at(1))), 9))
+                .containsExactly(returning, service, soon);
+        assertThat(scan(new Scan.Markable(1, PILE, new Scan.Waits(at(9), "b", T)), 9))
+                .containsExactly(returning, soon);
+    }
+
+    @Test
+    void passesOverARowThatAUserHasLocked() {
+        long locked = user.insert(new Draft("x", "h", "@always"));
+        long free = user.insert(new Draft("y", "h", "@always"));
+        StoreFixture.Open edit = user.edit(locked, 9);
+        store.transaction(() -> {
+            assertThat(ids(store.tasks().lock(new Scan.Unreviewed(), 1))).containsExactly(free);
+            assertThat(ids(store.tasks().lock(List.of(locked, free)))).containsExactly(free);
+            assertThat(store.tasks().lockStates(List.of(locked))).isEmpty();
+            assertThat(store.tasks().lockNames(List.of("x", "y"))).containsExactly(free);
+            assertThatThrownBy(() -> store.tasks().awaitLock(locked)).matches(Failures::isContention);
+            store.tasks().delete(List.of(free));
+            assertThat(row(locked).definition().priority()).isZero();
+            edit.commit();
+            assertThat(row(locked).definition().priority()).isEqualTo(9);
+            assertThat(other.tasks().read(List.of(free))).hasSize(1);
+            return true;
+        });
+        user.delete(locked);
+        assertThat(other.tasks().read(List.of(locked, free))).isEmpty();
+        assertThat(other.tasks().awaitLock(locked)).isNull();
+    }
+
+    @Test
+    void rollsBackWhenTheWorkThrowsOrTheConnectionIsDropped() {
+        long id = oneOff("h", 0);
+        for (Runnable mishap : List.<Runnable>of(() -> {}, store::reset)) {
+            assertThatThrownBy(() -> store.transaction(() -> {
+                        store.tasks().delete(List.of(id));
+                        mishap.run();
+                        throw new IllegalStateException("undo");
+                    }))
+                    .hasMessage("undo");
+            assertThat(other.tasks().awaitLock(id)).isNotNull();
+        }
+        assertThat(row(id).id()).isEqualTo(id);
+    }
+
+    @Test
+    void endsTheTransactionOfASessionThatFallsSilent() {
+        long id = oneOff("h", 0);
+        store.timeOut(Duration.ofSeconds(10), Duration.ofSeconds(1));
+        assertThatThrownBy(() -> store.transaction(() -> {
+                    store.tasks().delete(List.of(id));
+                    assertThat(other.tasks().lock(List.of(id))).isEmpty();
+                    await().pollInSameThread()
+                            .until(() -> !other.tasks().lock(List.of(id)).isEmpty());
+                    return true;
+                }))
+                .matches(Failures::isOutage);
+        store.reset();
+        assertThat(row(id).id()).isEqualTo(id);
+    }
+}
