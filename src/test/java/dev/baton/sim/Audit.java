@@ -10,6 +10,7 @@ import dev.baton.model.RunRow;
 import dev.baton.model.TaskRow;
 import dev.baton.schedule.Schedule;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,21 +55,24 @@ final class Audit {
         // A task that failed for good shows why, and goes on from its retry or its next edit.
         boolean failed =
                 history.stream().filter(run -> run.outcome() == Outcome.LOST).count() >= 3;
-        if (job.kind == Job.Kind.RECURRING && !failed) {
+        if (!failed) {
             job.runs.stream()
-                    .filter(run -> !run.requested())
+                    .filter(run -> run.kind == Job.Kind.RECURRING && !run.requested())
                     .collect(Collectors.groupingBy(
                             run -> job.versions.get(run.version).timing(), TreeMap::new, Collectors.toList()))
                     .forEach(this::checkInstants);
         }
         if (job.kind != Job.Kind.ONE_OFF
+                && !job.changedKind()
                 && row != null
                 && !failed
                 && job.versions.stream()
                         .noneMatch(version ->
                                 Workload.NONSENSE.equals(version.definition().schedule()))) {
             job.requests.forEach((instant, command) -> {
-                if (world.db.command(command).course().status() == CommandRow.Status.DONE && !served(instant, 1)) {
+                if (world.db.command(command).course().status() == CommandRow.Status.DONE
+                        && !instant.equals(row.state().activity().runRequest())
+                        && !served(instant, 1)) {
                     world.fail(Check.NOTHING_LOST, job + " never ran for " + instant + ", as a command asked");
                 }
             });
@@ -81,15 +85,24 @@ final class Audit {
         Schedule.Recurring schedule = (Schedule.Recurring) Schedule.parse(d.schedule(), d.zone(), d.runAt());
         Instant first = runs.get(0).row.scheduledAt();
         Instant last = runs.get(runs.size() - 1).row.scheduledAt();
-        Instant from = timing == 0 ? schedule.next(d.runAt()) : first;
+        if (timing != job.last().timing() || job.deletedAt != null) {
+            // An edit or a delete drops what a crash has left to be done again.
+            last = runs.stream()
+                    .filter(this::hasResult)
+                    .map(run -> run.row.scheduledAt())
+                    .max(Comparator.naturalOrder())
+                    .orElse(Instant.MIN);
+        }
+        Instant from = runs.get(0).version == 0 ? schedule.next(d.runAt()) : first;
         for (Instant instant = from; instant.isBefore(last); instant = schedule.next(instant)) {
-            if (served(instant, requireNonNullElse(d.maxAttempts(), 1)) || inPause(instant, runs)) {
+            if (served(instant, requireNonNullElse(d.maxAttempts(), 1)) || inPause(instant)) {
                 continue;
             }
             if (!missed(instant)) {
                 world.fail(
                         Check.NOTHING_LOST, job + " never finished " + instant + ", and its history does not say why");
-            } else if (d.misfire().equals("all") || (instant.isAfter(first) && hasNoCauseToMiss(d))) {
+            } else if (world.ledger.resumedAt == 0
+                    && (d.misfire().equals("all") || (instant.isAfter(first) && hasNoCauseToMiss(d)))) {
                 world.fail(Check.NOTHING_LOST, job + " let " + instant + " go with no cause");
             }
         }
@@ -108,10 +121,14 @@ final class Audit {
                 .anyMatch(run -> switch (run.outcome()) {
                     case CANCELLED -> job.cancelled;
                     case TIMED_OUT -> run.attempt() >= attempts;
-                    case LOST -> job.atMostOnce() || job.cancelled;
-                    case STOPPED -> job.atMostOnce();
+                    case LOST, STOPPED -> job.atMostOnce() || job.cancelled;
                     default -> false;
                 });
+    }
+
+    private boolean hasResult(SimRun real) {
+        return history.stream()
+                .anyMatch(run -> run.startedAt().equals(real.row.startedAt()) && run.outcome() != Outcome.LOST);
     }
 
     private boolean missed(Instant instant) {
@@ -120,14 +137,12 @@ final class Audit {
                         && Missed.parse(run.output()).covers(instant));
     }
 
-    /** A pause of the cluster also lets go what was still waiting when it began. Nodes learn of its end a little late. */
-    private boolean inPause(Instant instant, List<SimRun> runs) {
+    /** Nodes learn of the end of a pause a little late. */
+    private boolean inPause(Instant instant) {
         Ledger ledger = world.ledger;
         return ledger.resumedAt > 0
                 && instant.isBefore(Timeline.instant(ledger.resumedAt).plusSeconds(world.scenario.rough() ? 15 : 5))
-                && runs.stream()
-                        .noneMatch(run -> run.beganAt < ledger.pausedAt
-                                && run.row.scheduledAt().isAfter(instant));
+                && instant.isAfter(Timeline.instant(ledger.pausedAt));
     }
 
     /** With no crash, and a node always up that can run it, only its own runs can make a task miss. */

@@ -10,7 +10,7 @@ import java.util.Objects;
 
 /** A row that a user inserted: what was asked for, how its handler behaves, and what that handler has done. */
 final class Job {
-    /** What kind of schedule it has. Edits keep to the kind. */
+    /** What kind of schedule it has. */
     enum Kind {
         RECURRING,
         AFTER,
@@ -22,24 +22,26 @@ final class Job {
      * How its handler behaves until the calm.
      *
      * @param longest the most that a run takes, in milliseconds
+     * @param stubborn whether it goes on for seconds after a stop signal, though never past the time that it has left
      */
-    record Habit(int longest, double failure, boolean transactional) {}
+    record Habit(int longest, double failure, boolean transactional, boolean stubborn) {}
 
     /**
      * A committed definition. Its payload begins with its index, so that a handler can tell which it was given.
      *
      * @param timing the index of the first version in a row to have this schedule, and this pause
      */
-    record Version(Definition definition, int timing, Instant committedAt) {}
+    record Version(Definition definition, Kind kind, int timing, Instant committedAt) {}
 
     final long id;
-    final Kind kind;
+
     final Habit habit;
     final List<Version> versions = new ArrayList<>();
     final List<SimRun> runs = new ArrayList<>();
     /** The instants that {@code run} has asked for, with the id of each command. */
     final Map<Instant, Long> requests = new LinkedHashMap<>();
 
+    Kind kind;
     Instant deletedAt;
     boolean cancelled;
     boolean retried;
@@ -50,11 +52,16 @@ final class Job {
         this.habit = habit;
     }
 
-    void define(Definition d, Instant now) {
+    void define(Definition d, Kind as, Instant now) {
+        kind = as;
         boolean same = !versions.isEmpty()
                 && Objects.equals(d.schedule(), definition().schedule())
                 && d.paused() == definition().paused();
-        versions.add(new Version(d, same ? last().timing() : versions.size(), now));
+        versions.add(new Version(d, as, same ? last().timing() : versions.size(), now));
+    }
+
+    boolean changedKind() {
+        return versions.stream().anyMatch(version -> version.kind() != kind);
     }
 
     Version last() {

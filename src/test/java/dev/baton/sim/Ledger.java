@@ -33,9 +33,9 @@ final class Ledger {
         this.world = world;
     }
 
-    /** A standing task must not overlap with the one whose name it took. */
+    /** The runs that are going under the same name. */
     private List<SimRun> rivals(SimRun run) {
-        String key = run.job.kind == Job.Kind.ONE_OFF ? run.job.toString() : run.row.taskName() + " " + run.row.shard();
+        String key = run.row.taskName() == null ? run.job.toString() : run.row.taskName() + " " + run.row.shard();
         return going.computeIfAbsent(key, unused -> new ArrayList<>(2));
     }
 
@@ -43,6 +43,11 @@ final class Ledger {
         world.count("runs");
         world.log(run.row.node(), () -> "begins " + run);
         for (SimRun other : rivals(run)) {
+            if (other.job != run.job
+                    && (run.kind == Job.Kind.ONE_OFF || run.job.changedKind() || other.job.changedKind())) {
+                // Only a standing task waits for the one whose name it took.
+                continue;
+            }
             // A frozen JVM can outlive its lease, and its handler needs a moment to stop once it thaws.
             long thawed = other.jvm.frozenUntil;
             if (thawed <= other.beganAt || world.time.now() > thawed + (SimRun.STOP_MILLIS + 10) * Timeline.MILLI) {
@@ -57,9 +62,7 @@ final class Ledger {
             world.fail(Check.ONE_HOLDER, run + " began under " + row.state().lease());
         }
         checkTime(run);
-        if (run.job.kind != Job.Kind.SERVICE) {
-            run.job.runs.stream().filter(run::repeats).forEach(earlier -> checkRepeat(earlier, run));
-        }
+        run.job.runs.stream().filter(run::repeats).forEach(earlier -> checkRepeat(earlier, run));
         run.job.runs.add(run);
     }
 
@@ -67,7 +70,7 @@ final class Ledger {
         Job job = run.job;
         Definition given = job.versions.get(run.version).definition();
         Instant now = world.time.instant();
-        boolean asked = run.requested() || (job.kind == Job.Kind.ONE_OFF && !job.requests.isEmpty());
+        boolean asked = run.requested() || (run.kind == Job.Kind.ONE_OFF && !job.requests.isEmpty());
         if (run.row.scheduledAt().isAfter(now) || (!asked && given.runAt().isAfter(now))) {
             world.fail(Check.NEVER_EARLY, run + " began at " + now);
         }
@@ -108,7 +111,7 @@ final class Ledger {
                 || job.cancelled
                 || job.deletedAt != null
                 || run.committed;
-        if (job.kind != Job.Kind.SERVICE && !cause) {
+        if (run.kind != Job.Kind.SERVICE && !cause) {
             world.fail(Check.NEVER_CUT_SHORT, run + " was asked to stop");
         }
     }

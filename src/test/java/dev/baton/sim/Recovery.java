@@ -2,6 +2,7 @@ package dev.baton.sim;
 
 import dev.baton.balance.Cluster;
 import dev.baton.balance.Peer;
+import dev.baton.model.CommandRow;
 import dev.baton.model.Definition;
 import dev.baton.model.NodeRow;
 import dev.baton.model.Outcome;
@@ -74,7 +75,17 @@ final class Recovery {
             return "the coordinators are " + flagged + " under "
                     + survey.cluster().office();
         }
-        return survey.work().commands() ? "a command has not finished" : null;
+        return world.db.openCommands().stream()
+                .filter(command -> !waitsItsTurn(command))
+                .map(command -> "not finished: " + command)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** A task takes one request at a time, and one that no node can run keeps its first. */
+    private boolean waitsItsTurn(CommandRow command) {
+        TaskRow row = command.action().equals("run") ? world.db.task(command.taskId()) : null;
+        return row != null && row.state().activity().runRequest() != null;
     }
 
     private String tasks() {
@@ -119,6 +130,9 @@ final class Recovery {
                 || (pinned && !peer.name().equals(d.pin()))) {
             return "held by the wrong node";
         }
+        if (Workload.DISTANT.equals(d.schedule())) {
+            return null;
+        }
         return running(job) == !d.paused() ? null : d.paused() ? "running in a pause" : "not running";
     }
 
@@ -128,7 +142,7 @@ final class Recovery {
         }
         SimRun last = job.runs.get(job.runs.size() - 1);
         if (job.kind == Job.Kind.SERVICE) {
-            return last.fate == SimRun.Fate.GOING && last.version >= job.last().timing();
+            return last.fate == SimRun.Fate.GOING && last.kind == Job.Kind.SERVICE;
         }
         // The longest that any schedule here waits, and a little for a handover.
         return last.beganAt > calmSince

@@ -27,6 +27,8 @@ final class SimRun implements Runner.Control {
     /** The index of the version that it was given. */
     final int version;
 
+    final Job.Kind kind;
+
     Fate fate = Fate.GOING;
     long beganAt = -1;
     boolean signalled;
@@ -44,6 +46,7 @@ final class SimRun implements Runner.Control {
         this.row = execution.run();
         this.job = world.ledger.jobs.get(row.taskId());
         this.version = Integer.parseInt(execution.definition().payloadOrEmpty().strip());
+        this.kind = job.versions.get(version).kind();
         jvm.runs.add(this);
         jvm.after(world.dice.random.nextLong(10_000, 2 * Timeline.MILLI), this::begin);
     }
@@ -54,9 +57,11 @@ final class SimRun implements Runner.Control {
 
     /** Whether both serve the same instant; for a one-off, the same definition. */
     boolean repeats(SimRun other) {
-        return job.kind == Job.Kind.ONE_OFF
-                ? version == other.version
-                : row.scheduledAt().equals(other.row.scheduledAt());
+        return kind == other.kind
+                && kind != Job.Kind.SERVICE
+                && (kind == Job.Kind.ONE_OFF
+                        ? version == other.version
+                        : row.scheduledAt().equals(other.row.scheduledAt()));
     }
 
     /** Whether its work is done: for one with a transaction, only if that committed. */
@@ -84,7 +89,7 @@ final class SimRun implements Runner.Control {
         }
         beganAt = world.time.now();
         world.ledger.began(this);
-        if (job.kind != Job.Kind.SERVICE) {
+        if (kind != Job.Kind.SERVICE) {
             jvm.after(
                     world.dice.millis(0, world.calm ? Math.min(20, job.habit.longest()) : job.habit.longest()),
                     this::finish);
@@ -104,7 +109,7 @@ final class SimRun implements Runner.Control {
         returned = true;
         boolean fails = !world.calm && world.dice.chance(job.habit.failure());
         world.ledger.returned(this);
-        if (job.kind == Job.Kind.SERVICE) {
+        if (kind == Job.Kind.SERVICE) {
             saveCheckpoint();
         }
         if (job.habit.transactional() && !fails) {
@@ -112,6 +117,10 @@ final class SimRun implements Runner.Control {
             session.begin().onCommit(() -> world.ledger.committed(this));
             execution.commit(session, null);
             fate = committed ? Fate.SUCCEEDED : signalled ? Fate.STOPPED : Fate.ROLLED_BACK;
+        } else if (job.habit.transactional() && world.dice.chance(0.3)) {
+            world.fault(jvm.machine.name, "handler that loses its connection", 0);
+            execution.cutOff(null);
+            fate = Fate.ROLLED_BACK;
         } else {
             execution.end(!fails, null);
             fate = signalled ? Fate.STOPPED : fails ? Fate.FAILED : Fate.SUCCEEDED;
@@ -138,8 +147,21 @@ final class SimRun implements Runner.Control {
     public void signal() {
         signalled = true;
         world.ledger.signalled(this);
-        if (beganAt >= 0) {
+        if (beganAt >= 0 && job.habit.stubborn()) {
+            jvm.after(world.dice.millis(0, 4000), this::finish);
+            jvm.after(0, this::watch);
+        } else if (beganAt >= 0) {
             jvm.after(world.dice.millis(0, STOP_MILLIS), this::finish);
+        }
+    }
+
+    /** As the watchdog of a shell run does. */
+    private void watch() {
+        long left = returned ? 0 : execution.timeLeft().toNanos();
+        if (left < Timeline.MILLI) {
+            finish();
+        } else {
+            jvm.after(Math.min(left, STOP_MILLIS * Timeline.MILLI), this::watch);
         }
     }
 

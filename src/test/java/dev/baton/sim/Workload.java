@@ -9,6 +9,9 @@ import dev.baton.store.TaskTable;
 final class Workload {
     static final String NONSENSE = "every now and then";
 
+    /** A schedule that never comes due within a simulation. */
+    static final String DISTANT = "0 0 1 6 *";
+
     private final World world;
     private final Dice dice;
     private int names;
@@ -50,12 +53,13 @@ final class Workload {
         Job.Habit habit = new Job.Habit(
                 dice.oneOf(1, 30, 100, 100, 600, 1500, 5000),
                 dice.oneOf(0.0, 0.0, 0.0, 0.3),
-                kind != Job.Kind.SERVICE && dice.chance(0.3));
+                kind != Job.Kind.SERVICE && dice.chance(0.3),
+                dice.chance(0.3));
         Job job = new Job(user.insert(draft), kind, habit);
         Definition definition = draft.stamped(null);
         user.transaction().onCommit(() -> {
             world.log("user", () -> "inserts " + job + " " + habit + " " + describe(definition));
-            job.define(definition, world.time.instant());
+            job.define(definition, kind, world.time.instant());
             world.ledger.jobs.put(job.id, job);
         });
     }
@@ -82,7 +86,15 @@ final class Workload {
     private String schedule(Job.Kind kind) {
         return switch (kind) {
             case RECURRING ->
-                dice.oneOf("@every 1s", "@every 1s", "@every 2s", "@every 3s", "* * * * * *", "*/2 * * * * *");
+                dice.oneOf(
+                        "@every 1s",
+                        "@every 1s",
+                        "@every 2s",
+                        "@every 3s",
+                        "* * * * * *",
+                        "*/2 * * * * *",
+                        DISTANT,
+                        DISTANT);
             case AFTER -> dice.oneOf("@after 1s", "@after 2s");
             case SERVICE -> "@always";
             case ONE_OFF -> null;
@@ -104,8 +116,9 @@ final class Workload {
     void edit(MemoryUser user, Job job) {
         Draft draft = new Draft(job.definition());
         draft.payload = payload(job.versions.size());
-        switch (job.invalid() ? 0 : draft.paused && dice.chance(0.7) ? 1 : dice.between(0, 7)) {
-            case 0 -> draft.schedule = schedule(job.kind);
+        Job.Kind kind = dice.chance(0.1) ? dice.oneOf(Job.Kind.values()) : job.kind;
+        switch (job.invalid() || kind != job.kind ? 0 : draft.paused && dice.chance(0.7) ? 1 : dice.between(0, 7)) {
+            case 0 -> draft.schedule = schedule(kind);
             case 1 -> draft.paused = !draft.paused;
             case 2 -> draft.weight = weight();
             case 3 -> draft.tag = dice.chance(0.5) ? tag() : null;
@@ -117,7 +130,7 @@ final class Workload {
         user.edit(job.id, draft);
         user.transaction().onCommit(() -> {
             world.log("user", () -> "edits " + job + " " + describe(draft.stamped(null)));
-            job.define(draft.stamped(null), world.time.instant());
+            job.define(draft.stamped(null), kind, world.time.instant());
         });
     }
 

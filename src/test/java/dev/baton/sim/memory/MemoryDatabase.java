@@ -123,6 +123,10 @@ public final class MemoryDatabase {
         return commands.get(null, id);
     }
 
+    public List<CommandRow> openCommands() {
+        return commands.where(null, MemoryCommands::isOpen);
+    }
+
     public Survey survey() {
         return MemoryCluster.survey(this, null, 0);
     }

@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# Sourced by the scripts that run the simulator, after common.sh.
+# shellcheck disable=SC2154 # root and java come from common.sh.
+
+# Sets work, a directory that lasts as long as the script. It holds a copy of all that the simulator
+# runs on, so that a long run is not disturbed by later builds.
+build_simulator() {
+  build_jar
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  cp "$root/target/baton.jar" "$work"
+  mkdir "$work/mutant"
+  find "$root/src/test/java/dev/baton/sim" -name '*.java' ! -name '*Test.java' \
+    -exec "${java}c" -proc:none -cp "$work/baton.jar" -d "$work/classes" {} +
+}
+
+simulate() {
+  "$java" -XX:+UseSerialGC -cp "$work/mutant:$work/classes:$work/baton.jar" dev.baton.sim.Simulate "$@"
+}

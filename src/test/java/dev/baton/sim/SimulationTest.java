@@ -1,0 +1,70 @@
+package dev.baton.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class SimulationTest {
+    private static final int SEEDS = 300;
+    private static final long REPLAYED = 2;
+
+    private final Errors errors = new Errors();
+
+    @AfterEach
+    void restoreTheLog() {
+        errors.close();
+    }
+
+    @Test
+    void thePromisesHoldThroughEveryKindOfFault() {
+        Set<String> seen = new TreeSet<>();
+        for (long seed = 1; seed <= SEEDS; seed++) {
+            World world = Simulation.run(seed, 0, false);
+            if (world.violation != null) {
+                throw new AssertionError(Simulate.explain(seed, 0));
+            }
+            seen.addAll(world.totals.keySet());
+        }
+        assertThat(seen)
+                .contains(
+                        "moves",
+                        "nodes declared dead",
+                        "transactional effects",
+                        "seeds without crashes",
+                        "fault: crash at a statement",
+                        "fault: freeze at a statement",
+                        "fault: freeze between dispatch and begin",
+                        "fault: lost reply",
+                        "fault: outage",
+                        "fault: read-only",
+                        "fault: cut off",
+                        "fault: open transaction",
+                        "user: replace");
+    }
+
+    @Test
+    void aSeedGivesTheSameTraceTwiceAndInAnotherJvm() throws IOException {
+        List<String> trace = Simulation.run(REPLAYED, 6, true).trace;
+        assertThat(trace).hasSizeGreaterThan(1000).isEqualTo(Simulation.run(REPLAYED, 6, true).trace);
+
+        Process other = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Simulate.class.getName(),
+                        "--seed=" + REPLAYED,
+                        "--nodes=6")
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try (var output = other.inputReader()) {
+            assertThat(output.lines().toList()).isEqualTo(trace);
+        }
+    }
+}
