@@ -1,0 +1,195 @@
+package dev.baton;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.model.CappedText;
+import dev.baton.model.Definition;
+import dev.baton.model.Outcome;
+import dev.baton.model.RunRow;
+import dev.baton.node.threads.LentConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A run under a {@link ManualScheduler}, for which time passes only in {@link #awaitStop}. */
+final class ManualRun implements Run {
+    private final RunRow row;
+    private final Definition definition;
+    private final Map<Long, String> checkpoints;
+    private final @Nullable DataSource dataSource;
+    private final Instant stopAt;
+    private final Outcome stopOutcome;
+    private final CappedText output = new CappedText();
+    private final List<Runnable> stopActions = new ArrayList<>();
+    private Instant now;
+    private boolean stopped;
+    private @Nullable Connection transaction;
+    private @Nullable Connection lent;
+
+    ManualRun(
+            RunRow row,
+            Definition definition,
+            Instant end,
+            Map<Long, String> checkpoints,
+            @Nullable DataSource dataSource) {
+        this.row = row;
+        this.definition = definition;
+        this.checkpoints = checkpoints;
+        this.dataSource = dataSource;
+        this.now = row.startedAt();
+        Integer timeout = definition.timeoutSeconds();
+        Instant timeoutAt = timeout == null ? Instant.MAX : now.plusSeconds(timeout);
+        this.stopAt = timeoutAt.isAfter(end) ? end : timeoutAt;
+        this.stopOutcome = timeoutAt.isAfter(end) ? Outcome.STOPPED : Outcome.TIMED_OUT;
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    /** Returns the run as it ended. A failed assertion in the handler is the test's, and passes through. */
+    RunRow call(Handler handler) {
+        Outcome outcome = Outcome.SUCCEEDED;
+        try {
+            try {
+                handler.run(this);
+                if (transaction != null && !stopped) {
+                    transaction.commit();
+                }
+            } finally {
+                giveBack();
+            }
+        } catch (AssertionError e) {
+            throw e;
+        } catch (Exception | Error e) {
+            outcome = Outcome.FAILED;
+            if (!stopped) {
+                output(e instanceof BatonException ? String.valueOf(e.getMessage()) : e.toString());
+            }
+        }
+        return row.finished(now, stopped ? stopOutcome : outcome, output.isEmpty() ? null : output.toString());
+    }
+
+    private void giveBack() throws SQLException {
+        if (transaction != null) {
+            try (Connection connection = transaction) {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            }
+        }
+    }
+
+    @Override
+    public long taskId() {
+        return row.taskId();
+    }
+
+    @Override
+    public @Nullable String taskName() {
+        return row.taskName();
+    }
+
+    @Override
+    public String node() {
+        return row.node();
+    }
+
+    @Override
+    public String payload() {
+        return definition.payloadOrEmpty();
+    }
+
+    @Override
+    public Instant scheduledAt() {
+        return row.scheduledAt();
+    }
+
+    @Override
+    public int attempt() {
+        return row.attempt();
+    }
+
+    @Override
+    public int shard() {
+        return row.shard();
+    }
+
+    @Override
+    public int shards() {
+        return definition.shards();
+    }
+
+    @Override
+    public long epoch() {
+        return row.epoch();
+    }
+
+    @Override
+    public boolean stopRequested() {
+        return stopped;
+    }
+
+    @Override
+    public boolean awaitStop(Duration timeout) {
+        if (timeout.compareTo(timeLeft()) <= 0) {
+            now = timeout.isNegative() ? now : now.plus(timeout);
+        } else if (!stopped) {
+            now = stopAt;
+            stopped = true;
+            stopActions.forEach(Runnable::run);
+        }
+        return stopped;
+    }
+
+    @Override
+    public void onStop(Runnable action) {
+        if (stopped) {
+            action.run();
+        } else {
+            stopActions.add(action);
+        }
+    }
+
+    @Override
+    public Duration timeLeft() {
+        return Duration.between(now, stopAt);
+    }
+
+    @Override
+    public Optional<String> checkpoint() {
+        return Optional.ofNullable(checkpoints.get(taskId()));
+    }
+
+    @Override
+    public void saveCheckpoint(String checkpoint) {
+        if (checkpoint.getBytes(UTF_8).length > Definition.MAX_PAYLOAD_BYTES) {
+            throw new IllegalArgumentException("a checkpoint may be 1 MiB at most");
+        }
+        checkpoints.put(taskId(), checkpoint);
+    }
+
+    @Override
+    public Connection connection() throws SQLException {
+        if (dataSource == null) {
+            throw new SQLException("this ManualScheduler has no database; give it one with dataSource(...)");
+        }
+        if (lent == null) {
+            transaction = dataSource.getConnection();
+            transaction.setAutoCommit(false);
+            lent = LentConnection.of(transaction);
+        }
+        return lent;
+    }
+
+    @Override
+    public void output(String text) {
+        output.append(output.isEmpty() ? text : "\n" + text);
+    }
+}

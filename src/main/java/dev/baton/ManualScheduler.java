@@ -1,0 +1,284 @@
+package dev.baton;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.admin.Edits;
+import dev.baton.handlers.BuiltIns;
+import dev.baton.model.Definition;
+import dev.baton.model.Names;
+import dev.baton.model.Outcome;
+import dev.baton.model.RunRow;
+import dev.baton.node.Rehearsal;
+import dev.baton.store.Draft;
+import dev.baton.store.UserColumn;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests handlers with no database, no threads and no real time. Schedules, retries and misfires are decided by the code
+ * that a node uses, but back-off has no jitter. Tags, pins and limits are ignored. It is for one thread.
+ *
+ * <pre>{@code
+ * var scheduler = new ManualScheduler(Instant.parse("2027-01-01T00:00:00Z")).handler("invoice", invoices);
+ * scheduler.put(Task.cron("invoices", "invoice", "0 6 * * *"));
+ * List<RunReport> runs = scheduler.advance(Duration.ofDays(7));
+ * }</pre>
+ *
+ * <p>A run takes no time, except in {@link Run#awaitStop}, which moves its clock on. Runs that would overlap are played
+ * one after another, in order of their start, and each sees its own time.
+ */
+public final class ManualScheduler {
+    private static final int MOST_RUNS = 1_000_000;
+
+    /** What was last put under a name, when that was first done, and its rows. */
+    private record Named(Task task, Instant created, List<Long> ids) {}
+
+    private final Map<String, Handler> handlers = new TreeMap<>(BuiltIns.alwaysOn());
+    private final Map<Long, Rehearsal> rows = new HashMap<>();
+    private final Map<String, Named> names = new HashMap<>();
+    private final Map<Long, String> checkpoints = new HashMap<>();
+    private final NavigableSet<Rehearsal> agenda =
+            new TreeSet<>(Comparator.comparing((Rehearsal row) -> requireNonNull(row.due()))
+                    .thenComparingLong(row -> -(long) row.spec().definition().priority())
+                    .thenComparingLong(row -> row.state().id()));
+    private @Nullable DataSource dataSource;
+    private @Nullable ManualRun running;
+    private Instant now;
+    private long lastId;
+
+    /**
+     * Makes one that has only the handlers {@code noop}, {@code log} and {@code sleep}.
+     *
+     * @param start what its clock shows until it is advanced
+     */
+    public ManualScheduler(Instant start) {
+        this.now = requireNonNull(start);
+    }
+
+    /**
+     * Adds a handler, or replaces one.
+     *
+     * @param name what tasks call it
+     * @param handler the code
+     * @return this scheduler
+     */
+    public ManualScheduler handler(String name, Handler handler) {
+        handlers.put(Names.key(Names.checked("handler", name)), requireNonNull(handler));
+        return this;
+    }
+
+    /**
+     * Adds a handler whose payload is JSON, or replaces one.
+     *
+     * @param <T> the payload's type
+     * @param name what tasks call it
+     * @param type a record or bean
+     * @param handler the code
+     * @return this scheduler
+     */
+    public <T> ManualScheduler handler(String name, Class<T> type, JsonHandler<T> handler) {
+        return handler(name, handler.reading(type));
+    }
+
+    /**
+     * Supplies {@link Run#connection()}, whose work is committed only if the run succeeds.
+     *
+     * @param source any database; it needs none of Baton's tables
+     * @return this scheduler
+     */
+    public ManualScheduler dataSource(DataSource source) {
+        this.dataSource = requireNonNull(source);
+        return this;
+    }
+
+    /** {@return this scheduler's time, in UTC, for the code under test} */
+    public Clock clock() {
+        InstantSource source = this::now;
+        return source.withZone(ZoneOffset.UTC);
+    }
+
+    private Instant now() {
+        return running == null ? now : running.now();
+    }
+
+    /**
+     * As {@link Tasks#put}.
+     *
+     * @param task one with a name
+     * @return what it did
+     * @throws IllegalArgumentException if the task is not valid, its handler is missing or that refuses its payload
+     */
+    public PutResult put(Task task) {
+        String name = task.draft().name();
+        if (name == null) {
+            throw new IllegalArgumentException("name: put needs one, to find the task again; enqueue needs none");
+        }
+        Named old = stored(name);
+        if (old != null && revision(old.task()) > revision(task)) {
+            return PutResult.OUTDATED;
+        }
+        Task wanted = old == null
+                ? task
+                : task.paused(Boolean.TRUE.equals(old.task().draft().get(UserColumn.PAUSED)));
+        if (old != null && wanted.paused(false).equals(old.task().paused(false))) {
+            return PutResult.UNCHANGED;
+        }
+        write(wanted, old);
+        return old == null ? PutResult.CREATED : PutResult.UPDATED;
+    }
+
+    private static long revision(Task task) {
+        return task.draft().get(UserColumn.REVISION) instanceof Long revision ? revision : Long.MIN_VALUE;
+    }
+
+    /**
+     * As {@link Tasks#enqueue(Task)}. A handler may call it.
+     *
+     * @param task usually a one-off
+     * @return what became of it
+     * @throws IllegalArgumentException if the task is not valid, its handler is missing or that refuses its payload
+     */
+    public Enqueued enqueue(Task task) {
+        Named old = stored(task.draft().name());
+        return old == null
+                ? new Enqueued(write(task, null), false)
+                : new Enqueued(old.ids().get(0), true);
+    }
+
+    private @Nullable Named stored(@Nullable String name) {
+        Named named = name == null ? null : names.get(name);
+        return named != null && named.ids().stream().anyMatch(rows::containsKey) ? named : null;
+    }
+
+    private long write(Task task, @Nullable Named old) {
+        Draft draft = task.draft();
+        Edits.check(draft);
+        String handler = Names.key(requireNonNull(draft.text(UserColumn.HANDLER)));
+        if (!handlers.containsKey(handler)) {
+            throw new IllegalArgumentException("handler: '" + handler + "' is not one of " + handlers.keySet());
+        }
+        Instant created = old == null ? now() : old.created();
+        List<Long> before = old == null ? List.of() : old.ids();
+        List<Long> ids = new ArrayList<>();
+        for (int shard = 0; shard < draft.shards(); shard++) {
+            Definition definition = draft.with(UserColumn.SHARD, shard)
+                    .with(UserColumn.RUN_AT, draft.runAt(created))
+                    .definition(now());
+            long id = shard < before.size() ? before.get(shard) : ++lastId;
+            Rehearsal row = rows.get(id);
+            set(
+                    id,
+                    row == null
+                            ? Rehearsal.of(id, definition, handlers, now())
+                            : row.edited(definition, handlers, now()));
+            ids.add(id);
+        }
+        before.stream().skip(ids.size()).forEach(id -> set(id, null));
+        if (draft.name() != null) {
+            names.put(draft.name(), new Named(task, created, ids));
+        }
+        return ids.get(0);
+    }
+
+    private void set(long id, @Nullable Rehearsal row) {
+        Rehearsal old = row == null ? rows.remove(id) : rows.put(id, row);
+        if (old != null && old.due() != null) {
+            agenda.remove(old);
+        }
+        if (row != null && row.due() != null) {
+            agenda.add(row);
+        }
+    }
+
+    /**
+     * Reads a checkpoint.
+     *
+     * @param name of a task
+     * @return what it, or its first shard, saved last
+     */
+    public Optional<String> checkpoint(String name) {
+        return Optional.ofNullable(names.get(name))
+                .map(named -> checkpoints.get(named.ids().get(0)));
+    }
+
+    /**
+     * Moves the clock on, and runs on this thread all that falls due up to and including the new time.
+     *
+     * <p>A run that would wait past the new time gets the stop signal, as on a node that stops, and starts again at the
+     * next call. So a service must wait with {@link Run#awaitStop}, or this never returns. An {@link AssertionError}
+     * in a handler is thrown on; anything else fails its run.
+     *
+     * @param duration zero runs what is due now
+     * @return how the runs ended, in order of their start
+     * @throws IllegalStateException after a million runs, or if a handler calls it
+     */
+    public List<RunReport> advance(Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("the clock cannot go back by " + duration.negated());
+        }
+        if (running != null) {
+            throw new IllegalStateException("a handler cannot advance the clock; it can wait with awaitStop");
+        }
+        Instant end = now.plus(duration);
+        List<RunReport> reports = new ArrayList<>();
+        List<Long> stopped = new ArrayList<>();
+        // A task that has fallen behind is due before its last run ended, and must still wait for that.
+        Map<Long, Instant> freeAt = new HashMap<>();
+        try {
+            while (!agenda.isEmpty() && !requireNonNull(agenda.first().due()).isAfter(end)) {
+                if (reports.size() >= MOST_RUNS) {
+                    throw new IllegalStateException("over a million runs in one advance; does a task enqueue itself?");
+                }
+                Rehearsal row = agenda.first();
+                long id = row.state().id();
+                Instant due = requireNonNull(row.due());
+                now = due.isAfter(now) ? due : now;
+                Instant free = freeAt.getOrDefault(id, now);
+                RunRow ended = run(row, free.isAfter(now) ? free : now, end, reports);
+                freeAt.put(id, requireNonNull(ended.finishedAt()));
+                Rehearsal next = rows.get(id);
+                if (ended.outcome() == Outcome.STOPPED && next != null && next.due() != null) {
+                    agenda.remove(next);
+                    stopped.add(id);
+                }
+            }
+        } finally {
+            running = null;
+            stopped.forEach(id -> set(id, rows.get(id)));
+        }
+        now = end;
+        return reports;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Any put makes a new row, which stands as an edit during a run does.
+    private RunRow run(Rehearsal row, Instant start, Instant end, List<RunReport> reports) {
+        ManualRun run = new ManualRun(row.start(start), row.spec().definition(), end, checkpoints, dataSource);
+        running = run;
+        RunRow ended =
+                run.call(requireNonNull(handlers.get(row.spec().placement().handler())));
+        running = null;
+        Rehearsal.Step step = row.after(ended);
+        if (rows.get(ended.taskId()) == row) {
+            set(ended.taskId(), step.next());
+        }
+        reports.add(RunReport.of(ended, step.again()));
+        if (step.missed() != null) {
+            reports.add(RunReport.of(step.missed(), false));
+        }
+        return ended;
+    }
+}
