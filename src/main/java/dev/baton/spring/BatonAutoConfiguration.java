@@ -1,0 +1,95 @@
+package dev.baton.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.Baton;
+import dev.baton.BatonMetrics;
+import io.micrometer.core.instrument.MeterRegistry;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+
+/**
+ * Sets Baton up on the application's primary data source. Having none fails the start: annotated methods would
+ * otherwise never run, and nothing would say so.
+ */
+@AutoConfiguration
+@ConditionalOnBooleanProperty(name = "baton.enabled", matchIfMissing = true)
+@EnableConfigurationProperties(BatonProperties.class)
+public final class BatonAutoConfiguration {
+    BatonAutoConfiguration() {}
+
+    /** Creates Baton's tables, and so comes second: the application's Flyway refuses a schema with tables of others. */
+    @Bean
+    @DependsOnDatabaseInitialization
+    BatonTemplate batonTemplate(DataSource dataSource, BatonProperties properties) {
+        // Baton's own transactions must stay apart from the caller's.
+        DataSource plain = dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
+        return new BatonTemplate(
+                Baton.builder(plain).migrate(properties.migrate()).client().tasks(), plain);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnBooleanProperty(name = "baton.client-only", havingValue = false, matchIfMissing = true)
+    static class Node {
+        @Bean
+        NodeLifecycle batonNode(
+                ConfigurableListableBeanFactory beans, BatonProperties properties, BatonTemplate template) {
+            return new NodeLifecycle(beans, properties, template);
+        }
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
+        static class Metrics {
+            @Bean
+            NodeLifecycle.Watcher batonMetrics(ObjectProvider<MeterRegistry> registry) {
+                return baton -> registry.ifUnique(new BatonMetrics(baton)::bindTo);
+            }
+        }
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
+        @ConditionalOnBooleanProperty(name = "management.health.baton.enabled", matchIfMissing = true)
+        static class Boot4Health {
+            @Bean
+            @ConditionalOnMissingBean(name = "batonHealthIndicator")
+            HealthIndicator batonHealthIndicator(NodeLifecycle node) {
+                return () -> {
+                    NodeLifecycle.Condition now = node.condition();
+                    return Health.status(now.status())
+                            .withDetails(now.details())
+                            .build();
+                };
+            }
+        }
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
+        @ConditionalOnBooleanProperty(name = "management.health.baton.enabled", matchIfMissing = true)
+        static class Boot3Health {
+            @Bean
+            @ConditionalOnMissingBean(name = "batonHealthIndicator")
+            org.springframework.boot.actuate.health.HealthIndicator batonHealthIndicator(NodeLifecycle node) {
+                return () -> {
+                    NodeLifecycle.Condition now = node.condition();
+                    return org.springframework.boot.actuate.health.Health.status(now.status())
+                            .withDetails(now.details())
+                            .build();
+                };
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.spring;
+
+import dev.baton.Baton;
+import dev.baton.BatonBuilder;
+import dev.baton.RunListener;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Runs the node while the application runs. In the default phase it starts last and stops first, so that handlers have
+ * every bean, and the data source, for as long as they run.
+ */
+final class NodeLifecycle implements SmartLifecycle {
+    /** A bean that is told of each node that starts. */
+    interface Watcher extends Consumer<Baton> {}
+
+    private final ConfigurableListableBeanFactory beans;
+    private final BatonProperties properties;
+    private final BatonTemplate template;
+    private volatile @Nullable Baton baton;
+
+    NodeLifecycle(ConfigurableListableBeanFactory beans, BatonProperties properties, BatonTemplate template) {
+        this.beans = beans;
+        this.properties = properties;
+        this.template = template;
+    }
+
+    @Override
+    public void start() {
+        BatonBuilder builder = Baton.builder(template.dataSource());
+        properties.applyTo(builder);
+        Declarations declarations = new Declarations(beans, builder, properties.revision());
+        beans.getBeanProvider(RunListener.class).orderedStream().forEach(builder::listener);
+        beans.getBeanProvider(BatonCustomizer.class).orderedStream().forEach(each -> each.customize(builder));
+        // First, so that this node never runs a task by the definition that it is about to replace.
+        declarations.putTasks(template.tasks());
+        Baton started = builder.start();
+        baton = started;
+        try {
+            beans.getBeanProvider(Watcher.class).forEach(watcher -> watcher.accept(started));
+        } catch (RuntimeException e) {
+            stop();
+            throw e;
+        }
+    }
+
+    /** Blocks, so that Spring's timeout for a phase cannot close the data source under a longer stop timeout. */
+    @Override
+    public void stop() {
+        Baton stopping = baton;
+        baton = null;
+        if (stopping != null) {
+            stopping.close();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return baton != null;
+    }
+
+    /** The code of a health status, and its details. */
+    record Condition(String status, Map<String, String> details) {}
+
+    Condition condition() {
+        Baton node = baton;
+        if (node == null) {
+            return new Condition("OUT_OF_SERVICE", Map.of("reason", "the node is not running"));
+        }
+        if (node.isLive() && node.isReady()) {
+            return new Condition("UP", Map.of("node", node.nodeName()));
+        }
+        String reason = node.isLive() ? "the node does not hold its lease" : "the node has given up, or is stuck";
+        return new Condition("DOWN", Map.of("node", node.nodeName(), "reason", reason));
+    }
+}

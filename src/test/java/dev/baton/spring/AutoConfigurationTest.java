@@ -1,0 +1,259 @@
+package dev.baton.spring;
+
+import static dev.baton.testing.TestCluster.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.baton.BatonBuilder;
+import dev.baton.Run;
+import dev.baton.Task;
+import dev.baton.testing.TestDatabase;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.autoconfigure.context.PropertyPlaceholderAutoConfiguration;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** What needs no whole application. {@code scripts/check-release} runs the one in {@code src/it} on each Boot line. */
+class AutoConfigurationTest {
+    private static final TestDatabase DB = TestDatabase.migrated();
+
+    private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+
+    @AfterEach
+    void stop() {
+        context.close();
+        DB.update("DELETE FROM baton_tasks");
+    }
+
+    @AfterAll
+    static void drop() {
+        DB.close();
+    }
+
+    private void start(Map<String, Object> properties, Class<?>... beans) {
+        context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("test", properties));
+        context.getBeanFactory().registerSingleton("dataSource", DB.dataSource());
+        context.register(PropertyPlaceholderAutoConfiguration.class, BatonAutoConfiguration.class);
+        Stream.of(beans).forEach(context::register);
+        context.refresh();
+    }
+
+    static class Full {
+        @BatonHandler("${who}")
+        @BatonTask(
+                name = "a",
+                schedule = "${when}",
+                zone = " europe/berlin",
+                payload = "7",
+                misfire = "SKIP",
+                delivery = "at-most-once",
+                maxAttempts = "3",
+                timeout = "1h30m",
+                grace = "5s",
+                priority = "2",
+                weight = "9",
+                tag = "gpu",
+                pin = "n1",
+                shards = "2")
+        @BatonTask(schedule = "@every 1h", payload = "8", revision = "6", tag = "${unset:}")
+        void work(long number, Run run) {
+            run.output("got " + number);
+        }
+    }
+
+    @Test
+    void appliesPropertiesAndAnnotations() {
+        start(
+                Map.of(
+                        "who",
+                        "worker",
+                        "when",
+                        "0 6 * * *",
+                        "baton.name",
+                        "n1",
+                        "baton.number",
+                        "7",
+                        "baton.capacity",
+                        "2.5",
+                        "baton.threads",
+                        "3",
+                        "baton.tags",
+                        "gpu, eu",
+                        "baton.allow",
+                        "SQL",
+                        "baton.limits.worker",
+                        "1",
+                        "baton.revision",
+                        "5"),
+                Full.class);
+        assertThat(
+                        DB.string(
+                                "SELECT CONCAT_WS(' ', number, capacity, threads, tags, handlers) FROM baton_nodes WHERE name = 'n1'"))
+                .isEqualTo("7 2.5 3 eu,gpu,n1 log,noop,sleep,sql,worker");
+        assertThat(DB.column(String.class, """
+                SELECT CONCAT_WS(' ', name, handler, schedule, zone, payload, misfire, delivery, max_attempts,
+                  timeout_seconds, grace_seconds, priority, weight, tag, pin, shards, revision)
+                FROM baton_tasks WHERE shard = 0 ORDER BY name"""))
+                .containsExactly(
+                        "a worker 0 6 * * * Europe/Berlin 7 skip at_most_once 3 5400 5 2 9 gpu n1 2 5",
+                        "worker worker @every 1h UTC 8 once at_least_once 0 1 6");
+        await().until(() -> DB.count("SELECT COUNT(*) FROM baton_runs WHERE output = 'got 8'") == 1);
+    }
+
+    static class BadCron {
+        @BatonTask(schedule = "61 * * * *")
+        void work() {}
+    }
+
+    static class OneOff {
+        @BatonTask(schedule = "${unset:}")
+        void work() {}
+    }
+
+    static class Unresolved {
+        @BatonTask(schedule = "${unset}")
+        void work() {}
+    }
+
+    static class BadNumber {
+        @BatonTask(schedule = "@daily", shards = "many")
+        void work() {}
+    }
+
+    static class OutOfRange {
+        @BatonTask(schedule = "@daily", weight = "0")
+        void work() {}
+    }
+
+    static class NoPayload {
+        @BatonTask(schedule = "@daily")
+        void work(Long id) {}
+    }
+
+    static class TwoPayloads {
+        @BatonHandler
+        void work(String one, String two) {}
+    }
+
+    static class Generic {
+        @BatonHandler
+        void work(List<Long> ids) {}
+    }
+
+    static class Later {
+        @BatonHandler
+        CompletableFuture<Void> work() {
+            return new CompletableFuture<>();
+        }
+    }
+
+    static class SameHandler {
+        @BatonHandler
+        void work() {}
+
+        @BatonHandler("WORK")
+        void workToo() {}
+    }
+
+    static class SameTask {
+        @BatonTask(schedule = "@daily")
+        @BatonTask(schedule = "@hourly")
+        void work() {}
+    }
+
+    static Stream<Arguments> faults() {
+        return Stream.of(
+                Arguments.of(BadCron.class, "minute"),
+                Arguments.of(OneOff.class, "makes a one-off"),
+                Arguments.of(Unresolved.class, "Could not resolve placeholder 'unset'"),
+                Arguments.of(BadNumber.class, "shards: 'many' is not a whole number"),
+                Arguments.of(OutOfRange.class, "weight: 0 must be from 1"),
+                Arguments.of(NoPayload.class, "JSON for Long"),
+                Arguments.of(TwoPayloads.class, "one payload"),
+                Arguments.of(Generic.class, "put that in a record"),
+                Arguments.of(Later.class, "asynchronous"),
+                Arguments.of(SameHandler.class, "already declares a handler named 'work'"),
+                Arguments.of(SameTask.class, "already declares a task named 'work'"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("faults")
+    void aBadDeclarationFailsTheStartAndNamesItsMethod(Class<?> bean, String why) {
+        assertThatThrownBy(() -> start(Map.of(), bean))
+                .rootCause()
+                .hasMessageContaining(bean.getSimpleName() + ".work")
+                .hasMessageContaining(why);
+        assertThat(DB.count("SELECT COUNT(*) FROM baton_tasks")).isZero();
+    }
+
+    @Test
+    void aBadPropertyFailsTheStart() {
+        assertThatThrownBy(() -> start(Map.of("baton.threads", "0")))
+                .hasStackTraceContaining("baton.* property is wrong: threads: 0");
+    }
+
+    @Test
+    void aBadWebhookIsNotRepeated() {
+        assertThatThrownBy(() -> start(Map.of("baton.webhook", "http://127.0.0.1/a secret")))
+                .hasStackTraceContaining("webhook: it is not a URL")
+                .rootCause()
+                .hasMessageNotContaining("secret");
+    }
+
+    @Test
+    void canBeTurnedOff() {
+        start(Map.of("baton.enabled", "false"), BadCron.class);
+        assertThat(context.getBeanNamesForType(BatonTemplate.class)).isEmpty();
+        assertThat(context.getBeanNamesForType(NodeLifecycle.class)).isEmpty();
+    }
+
+    @Test
+    void aClientRunsNothingAndRefusesAnotherDataSourcesTransaction() {
+        start(Map.of("baton.client-only", "true"), Full.class);
+        assertThat(context.getBeanNamesForType(NodeLifecycle.class)).isEmpty();
+        BatonTemplate baton = context.getBean(BatonTemplate.class);
+        DataSource other = DB.dataSource(1, "");
+        assertThatThrownBy(() -> new TransactionTemplate(new DataSourceTransactionManager(other))
+                        .executeWithoutResult(status -> baton.enqueue(Task.once("noop"))))
+                .hasMessageContaining("not on Baton's data source");
+        baton.enqueue(Task.once("noop"));
+        assertThat(DB.count("SELECT COUNT(*) FROM baton_tasks")).isOne();
+    }
+
+    @Test
+    void everyOptionOfTheBuilderIsADescribedProperty() throws IOException {
+        List<String> properties = Stream.of(BatonProperties.class.getRecordComponents())
+                .map(component -> component.getName())
+                .toList();
+        JsonNode metadata =
+                new ObjectMapper().readTree(new File("src/main/resources/META-INF/spring-configuration-metadata.json"));
+        assertThat(metadata.get("properties").findValuesAsText("name"))
+                .containsExactlyElementsOf(properties.stream()
+                        .map(name -> "baton." + DataObjectPropertyName.toDashedForm(name))
+                        .toList());
+        assertThat(Stream.of(BatonBuilder.class.getMethods())
+                        .filter(method -> method.getReturnType() == BatonBuilder.class)
+                        .map(Method::getName)
+                        .filter(name -> !properties.contains(name) && !properties.contains(name + "s")))
+                .as("the options that take code, and so come from beans")
+                .containsOnly("handler", "listener", "pressure");
+    }
+}
