@@ -1,0 +1,1 @@
+CREATE TABLE notes (text VARCHAR(100) NOT NULL);
