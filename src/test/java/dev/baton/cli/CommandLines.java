@@ -1,0 +1,30 @@
+package dev.baton.cli;
+
+import dev.baton.schedule.Durations;
+import dev.baton.testing.Cli;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+
+/** The command line in this JVM, for tests in other packages. */
+public final class CommandLines {
+    private CommandLines() {}
+
+    public static Cli.Result run(Map<String, String> variables, List<String> args) {
+        return new Shell(variables).run(args.toArray(String[]::new));
+    }
+
+    /** Runs nothing, but throws at an unknown command or option, a missing argument or a value of the wrong type. */
+    public static void parse(List<String> args) {
+        PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+        try (Session session = new Session(new Variables(Map.of()), new Terminal(nowhere, nowhere, false))) {
+            new CommandLine(new Root(session))
+                    .setExpandAtFiles(false)
+                    .registerConverter(Duration.class, Durations::parse)
+                    .parseArgs(args.toArray(String[]::new));
+        }
+    }
+}
