@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class Connector extends MysqlDataSource {
     private static final String EXAMPLE = "jdbc:mysql://localhost:3306/baton";
     private static final String CONNECT_MILLIS = "3000";
     private static final String SOCKET_TIMEOUT = "socketTimeout";
+    private static final Duration RETRY = Duration.ofMillis(250);
 
     /**
      * Options that the URL can override. Without TLS, MySQL 8's default authentication needs the server's public key;
@@ -29,6 +31,7 @@ final class Connector extends MysqlDataSource {
 
     private final String address;
     private final Properties options = new Properties();
+    private volatile Duration persistence = Duration.ZERO;
 
     Connector(String url, @Nullable String user, @Nullable String password) {
         this.address = url.strip().replaceFirst("(?i)^(jdbc:)?(mysql|mariadb):", "jdbc:mysql:");
@@ -69,9 +72,29 @@ final class Connector extends MysqlDataSource {
         return message.replaceAll("(?i)(jdbc:|mysql://)[^\\s']*", "<url>");
     }
 
-    /** The socket timeout bounds the login only: a handler's statement may take as long as it likes. */
+    /**
+     * Keeps trying through an outage. Left to itself the pool soon waits 5 s between tries, which is nearly a lease: peers
+     * that got back in first could declare this node dead.
+     */
     @Override
     public Connection getConnection() throws SQLException {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                return connect();
+            } catch (SQLException e) {
+                if (!Failures.isOutage(e)
+                        || System.nanoTime() - start >= persistence.toNanos()
+                        || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                LockSupport.parkNanos(RETRY.toNanos());
+            }
+        }
+    }
+
+    /** The socket timeout bounds the login only: a handler's statement may take as long as it likes. */
+    private Connection connect() throws SQLException {
         Connection connection = DriverManager.getConnection(address, options);
         if (options.containsKey(SOCKET_TIMEOUT)) {
             connection.setNetworkTimeout(Runnable::run, 0);
@@ -82,10 +105,12 @@ final class Connector extends MysqlDataSource {
     /** Connects once first, since a pool would go on trying for a while and then hide the cause. */
     HikariDataSource pool(int size, Duration patience) {
         try {
-            getConnection().close();
+            connect().close();
         } catch (SQLException e) {
             throw Failures.explained(e);
         }
+        // Short of the pool's own limit, so that the pool has a cause to report.
+        persistence = patience.multipliedBy(2).dividedBy(3);
         HikariDataSource pool = new HikariDataSource();
         pool.setPoolName("baton");
         pool.setDataSource(this);
