@@ -314,7 +314,7 @@ public final class Task {
     }
 
     private Task withSeconds(UserColumn column, Duration duration) {
-        if (duration.isNegative() || duration.getSeconds() >= Integer.MAX_VALUE) {
+        if (duration.isNegative() || duration.toSeconds() >= Integer.MAX_VALUE) {
             throw new IllegalArgumentException(Words.of(column) + ": " + duration + " is negative or over 68 years");
         }
         return with(column, (int) duration.plusNanos(999_999_999).toSeconds());

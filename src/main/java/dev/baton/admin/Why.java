@@ -18,9 +18,11 @@ import dev.baton.store.TaskRef;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Explains a task in plain words, each shard by itself. A task that is gone is explained from its history. */
@@ -101,8 +103,11 @@ public final class Why {
 
     private Explanation then(
             long id, @Nullable String name, int shard, @Nullable TaskRow row, Instant from, Census census) {
-        Instant until =
-                from.plusNanos(from.getNano() == 0 ? 999_999_000 : from.getNano() % 1_000_000 == 0 ? 999_000 : 0);
+        ChronoUnit precision = Stream.of(ChronoUnit.SECONDS, ChronoUnit.MILLIS)
+                .filter(unit -> from.truncatedTo(unit).equals(from))
+                .findFirst()
+                .orElse(ChronoUnit.MICROS);
+        Instant until = from.plus(1, precision).minus(1, ChronoUnit.MICROS);
         List<RunRow> found = history.runsFor(id, from, until);
         List<RunRow> runs =
                 found.stream().filter(run -> run.outcome() != Outcome.MISSED).toList();

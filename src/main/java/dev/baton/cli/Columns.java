@@ -145,7 +145,7 @@ final class Columns {
             return null;
         }
         Duration duration = Durations.parse(text.strip().matches("\\d+") ? text + "s" : text);
-        if (duration.getNano() != 0 || duration.toSeconds() > Integer.MAX_VALUE) {
+        if (duration.toNanosPart() != 0 || duration.toSeconds() > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(option + ": '" + text + "' must be whole seconds, and under 68 years");
         }
         return (int) duration.toSeconds();

@@ -25,6 +25,7 @@ public final class Main {
 
     private Main() {}
 
+    @SuppressWarnings("SystemConsoleNull") // Console.isTerminal needs Java 22.
     public static void main(String[] args) {
         Logging.silence();
         Terminal terminal = new Terminal(

@@ -64,7 +64,7 @@ class MainTest {
     @Test
     void connectionFailuresNameTheCauseAndNoPassword(@TempDir Path folder) throws IOException {
         try (TestDatabase db = TestDatabase.empty();
-                ServerSocket mute = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+                ServerSocket mute = new ServerSocket(0, 1, InetAddress.getAllByName("127.0.0.1")[0])) {
             Shell baton = new Shell(Cli.environment(db));
             String server = "127.0.0.1:" + mute.getLocalPort();
             assertThat(baton.error(1, "status")).contains("baton migrate");
