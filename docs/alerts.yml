@@ -1,0 +1,59 @@
+# Prometheus alert rules for Baton. Every node reports the cluster's figures, hence max().
+# If one Prometheus watches several clusters, add by (job).
+groups:
+  - name: baton
+    rules:
+      - alert: BatonNoNodeInService
+        expr: max(baton_nodes_live) == 0 or absent(baton_nodes_live)
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No Baton node is in service, so nothing runs."}
+
+      - alert: BatonDatabaseUnreachable
+        expr: baton_database_up == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} cannot read Baton's database."}
+
+      - alert: BatonTasksOverdue
+        expr: max(baton_tasks_overdue) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $value }} tasks should have started. See: baton why TASK"}
+
+      - alert: BatonTasksUnrunnable
+        expr: max(baton_tasks_unrunnable) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $value }} tasks need a handler or a tag that no node has."}
+
+      - alert: BatonTasksFailed
+        expr: max(baton_tasks_failed) > 0
+        labels: {severity: warning}
+        annotations: {summary: "{{ $value }} tasks have failed for good. Retry or remove them."}
+
+      - alert: BatonTasksInvalid
+        expr: max(baton_tasks_invalid) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $value }} tasks are invalid. Their error column says why."}
+
+      - alert: BatonRunsFailing
+        expr: >
+          sum(rate(baton_runs_total{outcome=~"failed|timed_out|lost"}[10m]))
+          / sum(rate(baton_runs_total[10m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Over a tenth of runs fail."}
+
+      - alert: BatonRunsLate
+        expr: histogram_quantile(0.99, sum by (le) (rate(baton_run_lateness_seconds_bucket[10m]))) > 10
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Over one run in a hundred starts more than 10 s late. Add threads or nodes."}
+
+      - alert: BatonLeftPaused
+        expr: max(baton_paused) == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations: {summary: "The cluster has been paused for an hour."}
