@@ -33,10 +33,13 @@ final class Slots {
     /** Takes in a row that has not been reviewed since its slot was made. Returns false if it has no such slot. */
     boolean refresh(TaskState row) {
         Slot slot = board.slots.get(row.id());
-        if (slot == null
-                || slot.gone
-                || slot.row.review().count() != row.review().count()
-                || slot.row.lease().epoch() != row.lease().epoch()) {
+        if (slot == null || slot.gone || slot.row.lease().epoch() != row.lease().epoch()) {
+            return false;
+        }
+        if (slot.row.review().count() != row.review().count()) {
+            // This node may never take the new definition in, but a run of the old one still has a lease and a cancel.
+            slot.row = slot.row.with(row.lease());
+            heedCancel(slot, row);
             return false;
         }
         sync(slot, row);
@@ -89,11 +92,15 @@ final class Slots {
             slot.awaitingRow = true;
         }
         slot.row = row;
+        heedCancel(slot, row);
+        board.arm(slot);
+    }
+
+    private void heedCancel(Slot slot, TaskState row) {
         if (slot.running != null
                 && slot.running.run.startedAt().equals(row.activity().cancelRequest())) {
             board.stop(slot.running, Outcome.CANCELLED, "it was cancelled", Execution.STOP_DEADLINE);
         }
-        board.arm(slot);
     }
 
     /** The row is no longer this node's. Its slot stays until its run has ended and its results are in the history. */
