@@ -76,7 +76,8 @@ final class SqlHandler implements Handler {
                 CompletableFuture.delayedExecutor(CANCEL_AGAIN_MILLIS, TimeUnit.MILLISECONDS)
                         .execute(() -> cancel(statement));
             }
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
+            // The driver throws a NullPointerException if the statement is closed during the call.
             LOG.debug("A statement was not cancelled; it may have ended already", e);
         }
     }
