@@ -51,6 +51,10 @@ public final class NodeProcess implements AutoCloseable {
         return process.isAlive();
     }
 
+    public boolean hasJoined() {
+        return log().contains(name + " joined as number");
+    }
+
     /** Sends SIGTERM and returns at once. */
     public void terminate() {
         process.destroy();
@@ -100,10 +104,11 @@ public final class NodeProcess implements AutoCloseable {
         private final String name;
         private final List<String> args;
         private final Map<String, String> environment;
-        private List<String> jvmFlags = Cli.JVM_FLAGS;
+        private List<String> jvmFlags;
 
         private Builder(TestDatabase db, String name, String... options) {
             this.name = name;
+            this.jvmFlags = new ArrayList<>(QuickStart.flags(db));
             this.args = new ArrayList<>(List.of("node", "--name", name));
             this.args.addAll(List.of(options));
             this.environment = new HashMap<>(Cli.environment(db));
@@ -120,7 +125,12 @@ public final class NodeProcess implements AutoCloseable {
 
         /** In place of the flags for a quick start. */
         public Builder jvmFlags(String... flags) {
-            jvmFlags = List.of(flags);
+            jvmFlags = new ArrayList<>(List.of(flags));
+            return this;
+        }
+
+        public Builder moreJvmFlags(String... flags) {
+            jvmFlags.addAll(List.of(flags));
             return this;
         }
 

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** A bad network, on loopback, in front of a database. */
@@ -29,6 +30,7 @@ public final class TcpProxy implements AutoCloseable {
     private final List<Trap> traps = new CopyOnWriteArrayList<>();
     private volatile InetSocketAddress target;
     private volatile Duration delay = Duration.ZERO;
+    private volatile Consumer<String> watcher;
     private boolean refusing;
     private boolean silent;
 
@@ -86,6 +88,11 @@ public final class TcpProxy implements AutoCloseable {
     /** Sends new connections to another port of the same host. */
     public void retarget(int port) {
         target = new InetSocketAddress(db.server().address().getAddress(), port);
+    }
+
+    /** Shows each client packet to the watcher and holds it meanwhile, so that a fault can strike at an exact moment. */
+    public void watch(Consumer<String> watcher) {
+        this.watcher = watcher;
     }
 
     /** Once: the next client packet with this text reaches the server, whose reply is dropped with the connection. */
@@ -194,6 +201,9 @@ public final class TcpProxy implements AutoCloseable {
                 byte[] packet = Arrays.copyOf(header, HEADER_BYTES + length);
                 in.readFully(packet, HEADER_BYTES, length);
                 Thread.sleep(delay.toMillis());
+                if (watcher != null) {
+                    watcher.accept(new String(packet, UTF_8));
+                }
                 awaitPassage();
                 for (Trap trap : traps) {
                     if (trap.catches(this, new String(packet, UTF_8))) {
