@@ -1,0 +1,28 @@
+package dev.baton.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.Workload.Verdict;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+@Execution(ExecutionMode.CONCURRENT)
+class ChaosIT {
+    @Test
+    void oneOfEachFaultBreaksNoPromise(@TempDir Path traces) {
+        try (Chaos chaos = new Chaos(1, traces)) {
+            Verdict verdict = chaos.run(Duration.ZERO);
+
+            assertThat(verdict.findings()).isEmpty();
+            assertThat(chaos.struck()).containsOnlyKeys(Fault.values());
+            for (String kind : List.of("instants of shell tasks", "effects of recurring statements", "one-off jobs")) {
+                assertThat(verdict.checked().get(kind)).as(kind).isGreaterThan(20);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.baton.chaos;
+
+import dev.baton.testing.NodeProcess;
+import dev.baton.testing.Patience;
+import dev.baton.testing.ServerPair;
+import dev.baton.testing.TcpProxy;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** A node behind a network of its own. Each fault returns when it is over and the node runs again. */
+final class Victim implements AutoCloseable {
+    final String name;
+
+    private final ServerPair servers;
+    private final TcpProxy network;
+    private final Consumer<String> findings;
+    private volatile NodeProcess process;
+
+    Victim(String name, ServerPair servers, Consumer<String> findings) {
+        this.name = name;
+        this.servers = servers;
+        this.network = servers.proxy();
+        this.findings = findings;
+        launch();
+    }
+
+    private void launch() {
+        process = NodeProcess.builder(servers.db(), name, "--allow", "shell,sql")
+                .through(network)
+                .start();
+    }
+
+    /** A node that starts while the database is away says so and exits, and a supervisor would start it again. */
+    void awaitJoin() {
+        Patience.until(name + " has joined", () -> {
+            boolean ended = !process.isAlive();
+            boolean joined = process.hasJoined();
+            if (ended && !joined) {
+                process.close();
+                launch();
+            }
+            return joined;
+        });
+    }
+
+    void suffer(Fault fault, Duration length) {
+        requireAlive();
+        switch (fault) {
+            case KILL -> {
+                process.kill();
+                replace();
+            }
+            case TERM -> {
+                process.terminate();
+                if (process.awaitExit() != 0) {
+                    findings.accept("exit: " + name + " answered SIGTERM with status " + process.awaitExit());
+                }
+                replace();
+            }
+            case FREEZE -> last(length, process::freeze, process::thaw);
+            case BLACK_HOLE -> last(length, network::blackHole, network::restore);
+            case CUT -> last(length.dividedBy(2), network::refuse, network::restore);
+            case DELAY -> last(length.dividedBy(2), () -> network.delay(length.dividedBy(30)), network::restore);
+            default -> throw new IllegalArgumentException(fault + " does not strike a node");
+        }
+    }
+
+    void requireAlive() {
+        if (!process.isAlive()) {
+            findings.accept("exit: " + name + " ended by itself, with status " + process.awaitExit());
+            replace();
+        }
+    }
+
+    private void replace() {
+        process.close();
+        launch();
+        awaitJoin();
+    }
+
+    private static void last(Duration length, Runnable begin, Runnable end) {
+        begin.run();
+        Patience.pass(length);
+        end.run();
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+}
