@@ -176,6 +176,8 @@ final class Slots {
             if (slot.idle()) {
                 each.remove();
             } else {
+                // Its row may be gone, and the horizon has just moved on.
+                slot.awaitingRow = true;
                 unseen.add(slot.id);
             }
         }
