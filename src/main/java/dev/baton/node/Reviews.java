@@ -104,6 +104,10 @@ final class Reviews {
                 before.retimings() + (retimed ? 1 : 0),
                 pile,
                 spec.service()));
+        if (spec.service()) {
+            // A request from before it became one would start it even when paused.
+            after = after.with(after.activity().withRunRequest(null));
+        }
         if (fresh && pile != null) {
             after = after.with(
                     Mark.free(null, requireNonNullElse(spec.definition().editedAt(), now)));
