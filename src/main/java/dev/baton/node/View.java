@@ -14,6 +14,7 @@ import dev.baton.model.Placement;
 import dev.baton.model.Settings;
 import dev.baton.model.Survey;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,6 +106,7 @@ public final class View {
 
     public Cluster cluster() {
         if (cluster == null) {
+            Map<Long, Map<Pile, Long>> planned = planned();
             cluster = Cluster.of(responsive.values().stream()
                     .map(node -> new Peer(
                             node.key(),
@@ -114,27 +116,26 @@ public final class View {
                             healthy(node),
                             node.profile().handlers(),
                             node.profile().tags(),
-                            planned(node)))
+                            planned.getOrDefault(node.incarnation(), Map.of())))
                     .toList());
         }
         return cluster;
     }
 
-    private Map<Pile, Long> planned(NodeRow node) {
-        Map<Pile, Long> planned = new LinkedHashMap<>(survey.holdings().getOrDefault(node.incarnation(), Map.of()));
+    /** What each incarnation will hold once the open marks are carried out. */
+    private Map<Long, Map<Pile, Long>> planned() {
+        Map<Long, Map<Pile, Long>> planned = new HashMap<>();
+        survey.holdings().forEach((incarnation, piles) -> planned.put(incarnation, new LinkedHashMap<>(piles)));
         for (Survey.OpenMarks marks : survey.marks()) {
             NodeRow candidate = node(marks.candidate());
-            if (candidate == null) {
-                continue;
-            }
-            if (marks.holder() == node.incarnation()) {
-                planned.merge(marks.pile(), -marks.count(), Long::sum);
-            }
-            if (candidate.incarnation() == node.incarnation()) {
-                planned.merge(marks.pile(), marks.count(), Long::sum);
+            if (candidate != null) {
+                planned.computeIfAbsent(marks.holder(), key -> new LinkedHashMap<>())
+                        .merge(marks.pile(), -marks.count(), Long::sum);
+                planned.computeIfAbsent(candidate.incarnation(), key -> new LinkedHashMap<>())
+                        .merge(marks.pile(), marks.count(), Long::sum);
             }
         }
-        planned.values().removeIf(count -> count <= 0);
+        planned.values().forEach(piles -> piles.values().removeIf(count -> count <= 0));
         return planned;
     }
 
