@@ -102,6 +102,9 @@ final class Recovery {
         TaskState state = row.state();
         Definition d = row.definition();
         List<Peer> takers = view.cluster().takers(new Placement(d.handler(), d.tag(), d.pin()));
+        if (state.lease().holder() != null && view.node(state.lease().incarnation()) == null) {
+            return "held by a node that is gone";
+        }
         if (takers.isEmpty()) {
             return null;
         }

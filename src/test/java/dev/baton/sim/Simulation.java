@@ -16,6 +16,8 @@ final class Simulation {
         Errors.CURRENT.set(world);
         try {
             play(world);
+        } catch (RuntimeException e) {
+            world.fail(Check.NO_ERROR, Errors.describe(e));
         } finally {
             Errors.CURRENT.remove();
         }

@@ -116,7 +116,9 @@ final class Workload {
     void edit(MemoryUser user, Job job) {
         Draft draft = new Draft(job.definition());
         draft.payload = payload(job.versions.size());
-        Job.Kind kind = dice.chance(0.1) ? dice.oneOf(Job.Kind.values()) : job.kind;
+        // Neither a service with a timeout nor a task that starts in an hour would be running at the end.
+        boolean mayChange = draft.timeoutSeconds == null && draft.runAt.isBefore(world.time.instant());
+        Job.Kind kind = mayChange && dice.chance(0.12) ? dice.oneOf(Job.Kind.values()) : job.kind;
         switch (job.invalid() || kind != job.kind ? 0 : draft.paused && dice.chance(0.7) ? 1 : dice.between(0, 7)) {
             case 0 -> draft.schedule = schedule(kind);
             case 1 -> draft.paused = !draft.paused;
