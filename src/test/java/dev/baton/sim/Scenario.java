@@ -38,7 +38,7 @@ record Scenario(
                 size,
                 tasks,
                 rough,
-                large || nodes > 0 ? dice.millis(40_000, 60_000) : dice.millis(14_000, 24_000),
+                large && nodes == 0 ? dice.millis(40_000, 60_000) : dice.millis(14_000, 24_000),
                 dice.oneOf(0.0, 0.01, 0.03, 0.1),
                 dice.oneOf(0.0, 0.003, 0.01, 0.04),
                 dice.chance(0.3),

@@ -17,7 +17,7 @@ final class Storm {
             world.time.after(
                     dice.random.nextLong(dice.chance(0.6) ? Timeline.SECOND : scenario.storm() / 2), machine::start);
         }
-        int blows = dice.between(1, 4) + scenario.nodes() / 2;
+        int blows = dice.between(1, 4) + Math.min(scenario.nodes() / 2, 25);
         for (int i = 0; i < blows; i++) {
             world.time.after(dice.random.nextLong(Timeline.SECOND, scenario.storm()), this::strike);
         }
