@@ -55,6 +55,7 @@ final class Logging {
             // words.
             root.setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
             context.getLogger("com.zaxxer.hikari").setLevel(Level.ERROR);
+            context.getLogger("io.javalin").setLevel(Level.OFF);
             context.getLogger("org.flywaydb").setLevel(Level.ERROR);
             context.getLogger("dev.baton").setLevel(level);
         }

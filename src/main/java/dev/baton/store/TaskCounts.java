@@ -109,8 +109,9 @@ public final class TaskCounts {
     public List<Long> overdue(List<Long> incarnations, Instant dueBefore) {
         return database.call(sql -> overdueRanges(incarnations, dueBefore).stream()
                 .flatMap(search -> {
-                    Field<Long> hit = DSL.when(search.match, T.ID).as("hit");
-                    Table<?> head = head(search.range, hit);
+                    Table<?> head =
+                            head(search.range, DSL.when(search.match, T.ID).as("hit"));
+                    Field<Long> hit = requireNonNull(head.field("hit", Long.class));
                     return sql.select(hit).from(head).where(hit.isNotNull()).fetch(hit).stream();
                 })
                 .distinct()

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.LoggerFactory;
 
 /** Serves the dashboard, the API, probes and metrics. Until it is given something to follow, it is live and not ready. */
 public final class WebServer implements AutoCloseable {
@@ -80,6 +81,10 @@ public final class WebServer implements AutoCloseable {
         config.routes.before(WebServer::screen);
         config.routes.exception(Exception.class, Replies::failure);
         config.routes.exception(HttpResponseException.class, Replies::failure);
+        config.router.javaLangErrorHandler((response, error) -> {
+            LoggerFactory.getLogger(WebServer.class).error("A request failed", error);
+            response.setStatus(500);
+        });
         ASSETS.forEach((name, type) -> config.routes.get(
                 "/assets/" + name,
                 request ->

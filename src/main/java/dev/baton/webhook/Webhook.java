@@ -23,7 +23,7 @@ import org.slf4j.event.Level;
 /** Collects a node's bad news, and posts it from threads of its own: at once, and less often while it keeps coming. */
 public final class Webhook implements Observer, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Webhook.class);
-    private static final Duration LAST_CALL = Duration.ofSeconds(2);
+    private static final int LAST_CALL_BEATS = 3;
     private static final int LONGEST_GAP_BEATS = 60;
     private static final int OVERDUE_BEATS = 15;
 
@@ -147,7 +147,7 @@ public final class Webhook implements Observer, AutoCloseable {
         sender.execute(this::flush);
         sender.shutdown();
         try {
-            sender.awaitTermination(LAST_CALL.toMillis(), TimeUnit.MILLISECONDS);
+            sender.awaitTermination(beat.toMillis() * LAST_CALL_BEATS, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
