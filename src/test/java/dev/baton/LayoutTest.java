@@ -61,6 +61,16 @@ class LayoutTest {
     }
 
     @Test
+    void aNodeNeedsNeitherAWebServerNorMicrometer() {
+        noClasses()
+                .that(DescribedPredicate.not(ROOMS.get(0).or(belongToAnyOf(BatonMetrics.class))))
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("io.micrometer..", "io.javalin..", "gg.jte..")
+                        .or(belongToAnyOf(BatonMetrics.class)))
+                .check(CODE);
+    }
+
+    @Test
     void clockAndRandomnessAreHandedIn() {
         noClasses()
                 .that()

@@ -1,0 +1,132 @@
+package dev.baton.web;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.BatonException;
+import dev.baton.testing.ClusterTest;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.logging.LogEntry;
+
+/** One visit by keyboard, since a browser is slow to start. */
+class BrowserTest extends ClusterTest {
+    private static final String MARKUP = "\"><img src=x onerror=alert(1)><b id=injected>";
+
+    private final AtomicBoolean broken = new AtomicBoolean(true);
+
+    @Test
+    void someoneOnCallFindsTheTroubleAndActsOnIt() throws IOException {
+        try (Browser browser = new Browser();
+                Site site = new Site(db.dataSource())) {
+            // Balance would leave the rebalance nothing to do.
+            cluster.set("settle_seconds = 600");
+            cluster.start(
+                    "a",
+                    node -> node.handler("flaky", run -> {
+                        if (broken.get()) {
+                            throw new BatonException("output " + MARKUP);
+                        }
+                    }));
+            db.update(
+                    "INSERT INTO baton_tasks (name, handler, payload, max_attempts) VALUES (?, 'flaky', ?, 1)",
+                    MARKUP,
+                    "payload " + MARKUP);
+            cluster.add("typo", "noop", null, "61 * * * *");
+            cluster.add("tick", "log", "tick", "@every 1s");
+            db.insertTasks(59, "report-", "noop", null, "0 0 1 1 *");
+            cluster.awaitHeld(Map.of("a", 60L));
+            cluster.start("b");
+
+            browser.emulate(1280, 900, "light");
+            browser.driver.get(site.url("/"));
+            browser.find("[name=token]").sendKeys(Site.TOKEN);
+            browser.press("[name=token]");
+            browser.awaitText(".problems", "1 failed task", "1 invalid task");
+
+            rebalances(browser);
+            refreshesAroundTheFocus(browser);
+            fitsEachScreen(browser, site);
+            searchesAndPages(browser, site);
+            showsUsersTextAsTextAndRetries(browser, site);
+            assertThat(browser.driver.manage().logs().get("browser").getAll().stream()
+                            .map(LogEntry::getMessage))
+                    .as("errors of scripts or of the content policy")
+                    .allMatch(message -> message.contains("401"));
+
+            site.server.close();
+            browser.awaitText("#stale", "out of date");
+        }
+    }
+
+    private void rebalances(Browser browser) throws IOException {
+        browser.press("a[href='/rebalance']");
+        browser.awaitText("#moves tbody", "a b");
+        browser.screenshot("rebalance");
+        assertThat(cluster.moves()).isZero();
+        browser.press("[action='/cluster/rebalance'] button");
+        browser.awaitText(".command", "done");
+        browser.awaitText("#handovers", "a → b");
+    }
+
+    private void refreshesAroundTheFocus(Browser browser) {
+        WebElement drain = browser.find("[aria-label='Drain b']");
+        browser.driver.executeScript("arguments[0].focus()", drain);
+        cluster.start("c");
+        cluster.add("another typo", "noop", null, "@sometimes");
+        browser.awaitText("main", "2 invalid tasks", "3\nnodes up");
+        assertThat(browser.driver.switchTo().activeElement()).isEqualTo(drain);
+        browser.press("[aria-label='Drain b']");
+        browser.awaitText("tr[data-key=b]", "draining", "Resume");
+    }
+
+    private static void fitsEachScreen(Browser browser, Site site) throws IOException {
+        Map<String, Object> widths = new TreeMap<>();
+        for (String path : List.of("", "problems", "tasks", "tasks/1", "tasks/3", "runs", "events")) {
+            String name = path.isEmpty() ? "cluster" : path.replace('/', '-');
+            browser.driver.get(site.url("/" + path));
+            assertThat(browser.driver.findElements(By.cssSelector("#injected, main img")))
+                    .as(name)
+                    .isEmpty();
+            browser.emulate(375, 1300, "dark");
+            String dark = browser.find("body").getCssValue("background-color");
+            browser.screenshot(name + "-phone");
+            widths.put(name, browser.driver.executeScript("return document.documentElement.scrollWidth"));
+            browser.emulate(1280, 900, "light");
+            browser.screenshot(name);
+            assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(dark);
+        }
+        assertThat(widths)
+                .allSatisfy((page, width) -> assertThat(width).as(page).isEqualTo(375L));
+    }
+
+    private static void searchesAndPages(Browser browser, Site site) {
+        browser.driver.get(site.url("/tasks"));
+        browser.find("[name=prefix]").sendKeys("report-");
+        browser.press("[name=prefix]");
+        assertThat(browser.driver.findElements(By.cssSelector("tbody tr"))).hasSize(50);
+        browser.press("[rel=next]");
+        assertThat(browser.driver.findElements(By.cssSelector("tbody tr"))).hasSize(9);
+        browser.press("tbody a");
+        browser.awaitText("#coming", "-01-01 00:00:00");
+    }
+
+    private void showsUsersTextAsTextAndRetries(Browser browser, Site site) {
+        browser.driver.get(site.url("/problems"));
+        browser.press("[data-key=failed] a.name");
+        assertThat(browser.find("h1").getText()).isEqualTo(MARKUP);
+        assertThat(browser.find("#payload").getText()).isEqualTo("payload " + MARKUP);
+        browser.find("summary").sendKeys(Keys.ENTER);
+        browser.awaitText("details pre", "output " + MARKUP);
+
+        broken.set(false);
+        browser.press("[action$=retry] button");
+        browser.awaitText(".runs", "succeeded");
+    }
+}
