@@ -16,7 +16,7 @@ final class Departure {
     private final Life life;
     private final long stopRunsAt;
     private final long beganAt;
-    private boolean left;
+    private volatile boolean left;
 
     Departure(Life life, long beganAt) {
         this.life = life;

@@ -125,7 +125,7 @@ record Sequel(
 
     /** One second, doubling up to an hour, give or take a fifth. */
     static Duration backOff(int failures, double jitter) {
-        double seconds = Math.min(Math.pow(2, failures - 1), LONGEST_BACK_OFF.toSeconds());
+        double seconds = Math.min(Math.pow(2, failures - 1), (double) LONGEST_BACK_OFF.toSeconds());
         return Duration.ofMillis((long) (seconds * (800 + 400 * jitter)));
     }
 }

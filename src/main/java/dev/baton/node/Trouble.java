@@ -26,7 +26,9 @@ final class Trouble {
             LOG.debug("{} gave way: {}", what, Failures.explained(failure).getMessage());
             return;
         }
-        store.reset();
+        if (Failures.isExpected(failure)) {
+            store.reset();
+        }
         String message = Failures.explained(failure).getMessage();
         boolean news = Failures.isOutage(failure) ? !outage : !Objects.equals(message, last);
         if (news && Failures.isExpected(failure)) {

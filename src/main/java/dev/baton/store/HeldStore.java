@@ -70,7 +70,7 @@ final class HeldStore extends MySqlStore {
                     variables);
             connection.setAutoCommit(true);
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            sql.execute(SESSION, silence.toSeconds(), silence.toSeconds(), silence.toSeconds(), LOCK_WAIT_SECONDS);
+            applyTimeouts(sql);
             return made;
         } catch (SQLException | DataAccessException e) {
             if (connection != null) {
@@ -83,10 +83,18 @@ final class HeldStore extends MySqlStore {
     @Override
     public void timeOut(Duration forReply, Duration forSilence) {
         if (!reply.equals(forReply) || !silence.equals(forSilence)) {
-            close();
             reply = forReply;
             silence = forSilence;
+            // In place: a connection that went back to the pool could be taken by a handler.
+            if (held != null) {
+                applyTimeouts(held.sql());
+            }
         }
+    }
+
+    private void applyTimeouts(DSLContext sql) {
+        sql.connection(connection -> connection.setNetworkTimeout(Runnable::run, (int) reply.toMillis()));
+        sql.execute(SESSION, silence.toSeconds(), silence.toSeconds(), silence.toSeconds(), LOCK_WAIT_SECONDS);
     }
 
     @Override

@@ -192,6 +192,7 @@ class RunningTest extends ClusterTest {
         cluster.awaitRuns("tick", "succeeded", 3);
         cluster.add("last", "hog", null, null);
         cluster.awaitOutcomes("last", "running");
+        cluster.set("lease_seconds = 7");
         cluster.awaitHeartbeats(3);
         assertThat(db.count("SELECT COUNT(*) FROM baton_runs WHERE outcome = 'running' AND task_name <> 'tick'"))
                 .isEqualTo(8);
