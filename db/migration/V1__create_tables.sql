@@ -108,7 +108,9 @@ CREATE TABLE baton_tasks (
   lane_time        DATETIME(6) /* [jooq ignore start] */ GENERATED ALWAYS AS (CASE
                      WHEN lane = 1 THEN COALESCE(running_since, next_run_at)
                      WHEN lane = 5 THEN lease_expires_at
-                     WHEN lane IN (7, 8, 9) THEN next_run_at END) STORED /* [jooq ignore stop] */
+                     WHEN lane IN (7, 8, 9) THEN next_run_at END) STORED,
+  CONSTRAINT baton_task_state_is_active_invalid_or_failed CHECK (state IN ('active', 'invalid', 'failed'))
+  /* [jooq ignore stop] */
 ) /* [jooq ignore start] */ ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin /* [jooq ignore stop] */;
 
 CREATE UNIQUE INDEX baton_tasks_name ON baton_tasks (name, shard);
@@ -185,6 +187,9 @@ CREATE TABLE baton_nodes (
   running      INT NOT NULL DEFAULT 0,
   -- It has noticed every delete before this time, and its runs from before are on record.
   synced_at    DATETIME(6) NOT NULL
+  /* [jooq ignore start] */ ,
+  CONSTRAINT baton_node_state_is_live_draining_stopped_or_dead CHECK (state IN ('live', 'draining', 'stopped', 'dead'))
+  /* [jooq ignore stop] */
 ) /* [jooq ignore start] */ ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin /* [jooq ignore stop] */;
 
 CREATE UNIQUE INDEX baton_nodes_number ON baton_nodes (number);
@@ -215,6 +220,9 @@ CREATE TABLE baton_commands (
   marked      BIGINT NOT NULL DEFAULT 0,
   started_at  DATETIME(6),
   finished_at DATETIME(6)
+  /* [jooq ignore start] */ ,
+  CONSTRAINT baton_command_instant_is_a_date CHECK (MONTH(instant) > 0 AND DAYOFMONTH(instant) > 0)
+  /* [jooq ignore stop] */
 ) /* [jooq ignore start] */ ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin /* [jooq ignore stop] */;
 
 CREATE INDEX baton_commands_status ON baton_commands (status);

@@ -20,10 +20,14 @@ public final class Names {
         return name == null || name.isBlank() ? null : key(name);
     }
 
+    static boolean valid(String name) {
+        return VALID.matcher(name).matches();
+    }
+
     /** Returns the name without the white space around it, or throws an IllegalArgumentException about {@code what}. */
     public static String checked(String what, String name) {
         String stripped = name.strip();
-        if (!VALID.matcher(stripped).matches()) {
+        if (!valid(stripped)) {
             throw new IllegalArgumentException(
                     what + ": '" + name + "' must be 1 to 64 letters, digits or _ . : / @ = + $ # -");
         }

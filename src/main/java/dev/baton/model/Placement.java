@@ -18,6 +18,10 @@ public record Placement(
         return new Placement(parts[0], parts[1], parts[2]);
     }
 
+    public boolean wellFormed() {
+        return Names.valid(handler) && (tag == null || Names.valid(tag)) && (pin == null || Names.valid(pin));
+    }
+
     public String text() {
         return handler + "|" + Objects.requireNonNullElse(tag, "") + "|" + Objects.requireNonNullElse(pin, "");
     }

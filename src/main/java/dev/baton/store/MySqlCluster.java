@@ -153,7 +153,8 @@ final class MySqlCluster implements ClusterTable {
                 .fetch(sql);
         if (heads.isEmpty()) {
             throw new BatonException(
-                    "baton_cluster has lost its row; put it back with INSERT INTO baton_cluster (id) VALUES (1)");
+                    "baton_cluster has lost its row; put it back with INSERT INTO baton_cluster (id, incarnations)"
+ + " SELECT 1, COALESCE(MAX(incarnation), 0) FROM baton_nodes");
         }
         nodes.sort(Comparator.comparingInt(NodeRow::number));
         return new Survey(

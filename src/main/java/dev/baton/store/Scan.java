@@ -27,7 +27,7 @@ public sealed interface Scan {
      */
     record Stranded(List<Long> up, long newest, Instant now, boolean stale) implements Scan {}
 
-    /** Rows of a holder whose lease ends before a time. */
+    /** Rows of a holder whose lease ends before a time, or was cleared by hand. */
     record Expiring(long incarnation, Instant before) implements Scan {}
 
     /** Unmarked rows of a holder's pile, those that are due last first. */

@@ -2,6 +2,7 @@ package dev.baton.cluster;
 
 import static dev.baton.testing.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Run;
 import dev.baton.testing.ClusterTest;
@@ -72,6 +73,19 @@ class RunningTest extends ClusterTest {
         cluster.awaitRuns("cron", "succeeded", 1);
         cluster.awaitOutcomes("payload", "succeeded");
         assertThat(cluster.task("cron", "CONCAT(state, COALESCE(error, ''))")).isEqualTo("active");
+    }
+
+    @Test
+    void rowsThatWereMishandledWedgeNothing() {
+        cluster.start("a");
+        cluster.add("odd", "send mail", null, null);
+        cluster.add("t", "noop", null, "@every 200ms");
+        cluster.awaitTask("odd", "state", "invalid");
+        cluster.awaitRuns("t", "succeeded", 1);
+        assertThatThrownBy(() -> db.update("UPDATE baton_tasks SET state = 'paused'")).hasMessageContaining("baton_task_state");
+        db.update("UPDATE baton_tasks SET lease_expires_at = NULL WHERE name = 't'");
+        await().until(() -> cluster.task("t", "lease_expires_at") != null);
+        cluster.awaitRuns("t", "succeeded", cluster.runs("t", "succeeded") + 5);
     }
 
     @Test
