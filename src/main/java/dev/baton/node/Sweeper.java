@@ -17,10 +17,12 @@ import dev.baton.store.TaskTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Expires the rows of nodes that are gone, and ends leases, reservations and graces that have run out. */
 final class Sweeper {
@@ -73,11 +75,16 @@ final class Sweeper {
     private long sweep(View view, Batch batch, List<TaskRow> rows) {
         Instant now = life.clock.now();
         Set<Long> heldBack = heldBack(view, rows);
+        Map<Long, RunRow> runs = new HashMap<>();
+        if (rows.stream().anyMatch(row -> row.state().activity().runningSince() != null)) {
+            life.store.runs().abandoned(view.incarnations(), view.survey().cluster().incarnations(), Integer.MAX_VALUE)
+                    .forEach(run -> runs.put(run.taskId(), run));
+        }
         for (TaskRow task : rows) {
             TaskState row = task.state();
             TaskState after;
             if (row.lease().incarnation() != 0) {
-                after = expire(view, task, now);
+                after = expire(view, task, runs.get(row.id()), now);
             } else if (heldBack.contains(row.id())) {
                 after = Ownership.reserve(row, row.mark(), now.plus(Pace.BRISK));
             } else {
@@ -94,16 +101,16 @@ final class Sweeper {
         return rows.size() - heldBack.size();
     }
 
-    private static TaskState expire(View view, TaskRow task, Instant now) {
+    private static TaskState expire(View view, TaskRow task, @Nullable RunRow run, Instant now) {
         TaskState row = task.state();
         boolean holderUp = view.node(row.lease().incarnation()) != null;
         Instant since = row.activity().runningSince();
+        // The holder counts on the grace that its run started with, whatever the row says by now.
+        Integer seconds = run != null && run.startedAt().equals(since) ? run.graceSeconds() : Grace.seconds(task.definition(), row.review().service());
         // A dead node's last heartbeat is at least the shortest lease ago.
         Duration grace = since == null
                 ? Duration.ZERO
-                : Grace.of(
-                        Grace.seconds(task.definition(), row.review().service()),
-                        since,
+                : Grace.of(seconds, since,
                         holderUp ? now : now.minusSeconds(3));
         return Ownership.expire(row, holderUp ? Reason.STALE : Reason.FAILOVER, now, grace);
     }
@@ -142,7 +149,7 @@ final class Sweeper {
         Sequel sequel = Sequel.ofLost(spec, row.progress(), run, requested, activity.cancelRequest() != null);
         batch.ended.add(new Batch.Ended(run, sequel.again()));
         if (sequel.missed() != null) {
-            batch.history.add(new RunRow(
+            RunRow missed = new RunRow(
                     row.id(),
                     definition.name(),
                     definition.shard(),
@@ -155,8 +162,9 @@ final class Sweeper {
                     now,
                     now,
                     Outcome.MISSED,
-                    sequel.missed().text(),
-                    null));
+                    sequel.missed().text(), null);
+            batch.history.add(missed);
+            batch.ended.add(new Batch.Ended(missed, false));
         }
         after = after.with(spec.oneOff() ? sequel.progress().readyAt(now) : sequel.progress());
         if (!sequel.again() && (requested || sequel.failure() != null)) {

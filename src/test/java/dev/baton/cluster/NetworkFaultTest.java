@@ -92,8 +92,10 @@ class NetworkFaultTest extends ClusterTest {
             log.add("end " + run.node());
         };
         Baton a = startBehindProxy("a", node -> node.handler("work", work));
-        cluster.add("t", "work", null, null);
+        db.update("INSERT INTO baton_tasks (name, handler, grace_seconds) VALUES ('t', 'work', 4)");
         cluster.awaitOutcomes("t", "running");
+        // The run keeps the grace that it started with.
+        db.update("UPDATE baton_tasks SET grace_seconds = 0");
         cluster.start("b", node -> node.handler("work", work));
         proxy.blackHole();
         await().untilAsserted(() -> assertThat(log).containsExactly("start a 1", "end a", "start b 2"));
