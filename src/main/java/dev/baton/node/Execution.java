@@ -20,11 +20,15 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run on this node, from its dispatch until its result is queued. A {@link Runner} drives it. */
 public final class Execution {
     /** How long a run has to end once it is asked to. */
     static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
     private static final String UNRENEWED = "its node could not renew its lease";
 
@@ -94,7 +98,12 @@ public final class Execution {
     }
 
     void launch() {
-        control = board.life.env.runner().start(this);
+        try {
+            control = board.life.env.runner().start(this);
+        } catch (OutOfMemoryError noThread) {
+            LOG.warn("A run could not be given a thread, and is tried again: {}", noThread.getMessage());
+            board.outbox.expect(false);
+        }
     }
 
     /** The last check before the handler is called, as the JVM may have been frozen since. If false, just end it. */

@@ -47,7 +47,7 @@ final class Recorder {
         synchronized (board) {
             results = board.outbox.take();
             starts = board.running.stream()
-                    .filter(run -> !run.onRecord && !(run.slot.gone && run.inHistory))
+                    .filter(run -> !run.launched() || !(run.onRecord || (run.slot.gone && run.inHistory)))
                     .toList();
         }
         if (results.isEmpty() && starts.isEmpty()) {
@@ -60,7 +60,7 @@ final class Recorder {
         Stored stored;
         try {
             stored = life.writer.write(batch -> store(batch, byTask, starts));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             life.slots.change(() -> board.outbox.retry(results));
             throw e;
         }

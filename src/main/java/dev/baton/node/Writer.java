@@ -36,7 +36,7 @@ final class Writer {
                 flush(batch);
                 return value;
             });
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             inDoubt = true;
             throw e;
         }
