@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 /** One run on this node, from its dispatch until its result is queued. A {@link Runner} drives it. */
 public final class Execution {
     /** How long a run has to end once it is asked to. */
-    static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
+    public static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
 
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 

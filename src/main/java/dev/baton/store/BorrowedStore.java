@@ -2,29 +2,52 @@ package dev.baton.store;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
 
 /** A session on a connection that is lent to a handler, in which the handler's work and its result commit together. */
 public final class BorrowedStore extends MySqlStore {
     private final Connection connection;
     private final DSLContext sql;
     private final boolean autoCommit;
+    private final boolean mariaDb;
     private Duration silence = Duration.ofSeconds(5);
     private Duration reply = Duration.ofMinutes(1);
-    private boolean discarded;
+    private volatile boolean discarded;
 
     BorrowedStore(Connection connection) throws SQLException {
         this.connection = connection;
         this.sql = Sql.on(connection);
         try {
             this.autoCommit = connection.getAutoCommit();
+            this.mariaDb = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+            // From 11.6.2 it refuses to lock a row that changed after the transaction's first read, as the task's does.
+            onMariaDb("set @baton_snapshot = @@innodb_snapshot_isolation, session innodb_snapshot_isolation = off");
             connection.setAutoCommit(false);
         } catch (SQLException e) {
             Failures.discard(connection);
             throw e;
+        }
+    }
+
+    private void onMariaDb(String statement) throws SQLException {
+        if (mariaDb) {
+            try (Statement versioned = connection.createStatement()) {
+                versioned.execute("/*M!110602 " + statement + " */");
+            }
+        }
+    }
+
+    /** Whether the connection still leads to a primary. */
+    public boolean takesWrites() {
+        try {
+            return connection.isValid(2) && Boolean.FALSE.equals(sql.fetchValue(DSL.field("@@read_only <> 0", Boolean.class)));
+        } catch (SQLException | DataAccessException e) {
+            return false;
         }
     }
 
@@ -87,6 +110,7 @@ public final class BorrowedStore extends MySqlStore {
         }
         try {
             connection.rollback();
+            onMariaDb("set session innodb_snapshot_isolation = @baton_snapshot, @baton_snapshot = null");
             connection.setAutoCommit(autoCommit);
             connection.close();
         } catch (SQLException e) {

@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -50,7 +51,7 @@ final class LiveRun implements Run, Runner.Control {
     // Guarded by transactionLock.
     private @Nullable BorrowedStore transaction;
     private @Nullable Connection lent;
-    private boolean wantedDatabase;
+    private boolean unreachable;
     private boolean over;
 
     LiveRun(Execution execution, Database database, Executor executor) {
@@ -94,12 +95,14 @@ final class LiveRun implements Run, Runner.Control {
 
     private void end(@Nullable Throwable failure) {
         BorrowedStore store;
-        boolean cutOff;
+        boolean unreached;
         synchronized (transactionLock) {
             over = true;
             store = transaction;
-            cutOff = failure != null && wantedDatabase && Failures.isOutage(failure);
+            unreached = unreachable;
         }
+        // The handler may use other databases too, and their outages are its own failures.
+        boolean cutOff = failure != null && Failures.isOutage(failure) && (unreached || (store != null && !store.takesWrites()));
         if (failure != null && !stopRequested()) {
             report(failure);
         }
@@ -148,6 +151,16 @@ final class LiveRun implements Run, Runner.Control {
         interrupted = true;
         if (thread != null) {
             thread.interrupt();
+        }
+        CompletableFuture.delayedExecutor(Execution.STOP_DEADLINE.toMillis(), TimeUnit.MILLISECONDS, executor).execute(this::dropConnection);
+    }
+
+    /** No interrupt ends a read from a server that has vanished. */
+    private void dropConnection() {
+        synchronized (transactionLock) {
+            if (!over && transaction != null) {
+                transaction.reset();
+            }
         }
     }
 
@@ -245,12 +258,14 @@ final class LiveRun implements Run, Runner.Control {
 
     /** A pool refuses an interrupted thread, and a run that is asked to stop is the one that must save its place. */
     private <T> T withTasks(Function<TaskTable, T> work) {
-        synchronized (transactionLock) {
-            wantedDatabase = true;
-        }
         boolean wasInterrupted = Thread.interrupted();
         try {
             return database.withTasks(work);
+        } catch (RuntimeException e) {
+            synchronized (transactionLock) {
+                unreachable |= Failures.isOutage(e);
+            }
+            throw e;
         } finally {
             if (wasInterrupted) {
                 Thread.currentThread().interrupt();
@@ -265,8 +280,12 @@ final class LiveRun implements Run, Runner.Control {
                 throw new SQLException("the run has ended");
             }
             if (lent == null) {
-                wantedDatabase = true;
-                transaction = database.borrow();
+                try {
+                    transaction = database.borrow();
+                } catch (SQLException e) {
+                    unreachable |= Failures.isOutage(e);
+                    throw e;
+                }
                 lent = LentConnection.of(transaction.connection());
             }
             return lent;
