@@ -44,11 +44,14 @@ final class Migrations {
             throw new BatonException(
                     "the JDBC URL names no schema; end it with one, as in jdbc:mysql://localhost:3306/baton");
         }
-        return sql.fetchExists(
-                        DSL.table("information_schema.tables"),
+        return applied(sql, LATEST);
+    }
+
+    private static boolean applied(DSLContext sql, int version) {
+        return sql.fetchExists(DSL.table("information_schema.tables"),
                         DSL.condition("table_schema = database() and table_name = ?", HISTORY))
                 && sql.fetchExists(
-                        DSL.table(DSL.name(HISTORY)), DSL.condition("success and version = ?", String.valueOf(LATEST)));
+                        DSL.table(DSL.name(HISTORY)), DSL.condition("success and version = ?", String.valueOf(version)));
     }
 
     /** Returns how many migrations it applied. */
@@ -75,7 +78,9 @@ final class Migrations {
                             .migrate()
                             .migrationsExecuted;
         } catch (FlywayException e) {
-            throw Failures.explained(e);
+            // DDL commits statement by statement, so a first migration that broke off cannot simply be run again.
+            String advice = applied(sql, 1) ? "" : "; before trying again, drop any baton_* tables that this left, as they hold nothing yet";
+            throw new BatonException(Failures.explained(e).getMessage() + advice, e);
         } finally {
             sql.fetchValue(DSL.field("release_lock(?)", name));
         }

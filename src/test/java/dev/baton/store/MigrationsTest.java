@@ -20,6 +20,14 @@ class MigrationsTest {
         }
     }
 
+    @Test
+    void aFirstMigrationThatBrokeOffSaysWhatToDo() {
+        try (TestDatabase db = TestDatabase.empty()) {
+            db.update("CREATE TABLE baton_runs (id INT PRIMARY KEY)");
+            assertThatThrownBy(new Database(db.dataSource())::migrate).hasMessageContaining("drop any baton_* tables");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({
         "MySQL, 5.7.44-log, MySQL 5.7.44",
