@@ -37,8 +37,13 @@ final class Claimer {
         }
         TaskTable.Backlog backlog = life.store.tasks().ready(SAMPLE);
         // No node can have such a handler or tag, so whichever sees them reviews them, and finds them invalid.
-        backlog.groups().stream().map(TaskTable.Group::queue).distinct().filter(queue -> !Placement.parse(queue).wellFormed()).findFirst()
-                .ifPresent(queue -> takeover.preempt(view, batch -> life.store.tasks().lock(new Scan.Ready(queue), Pace.BATCH)));
+        backlog.groups().stream()
+                .map(TaskTable.Group::queue)
+                .distinct()
+                .filter(queue -> !Placement.parse(queue).wellFormed())
+                .findFirst()
+                .ifPresent(queue ->
+                        takeover.preempt(view, batch -> life.store.tasks().lock(new Scan.Ready(queue), Pace.BATCH)));
         List<TaskTable.Group> groups = backlog.groups().stream()
                 .filter(group -> !view.settings().paused() || group.rank() == TaskTable.REQUESTED)
                 .filter(group -> view.takes(life.name, Placement.parse(group.queue())))

@@ -77,7 +77,9 @@ final class Sweeper {
         Set<Long> heldBack = heldBack(view, rows);
         Map<Long, RunRow> runs = new HashMap<>();
         if (rows.stream().anyMatch(row -> row.state().activity().runningSince() != null)) {
-            life.store.runs().abandoned(view.incarnations(), view.survey().cluster().incarnations(), Integer.MAX_VALUE)
+            life.store
+                    .runs()
+                    .abandoned(view.incarnations(), view.survey().cluster().incarnations(), Integer.MAX_VALUE)
                     .forEach(run -> runs.put(run.taskId(), run));
         }
         for (TaskRow task : rows) {
@@ -98,7 +100,7 @@ final class Sweeper {
             }
             batch.change(row, after);
         }
-        return rows.size() - heldBack.size();
+        return (long) rows.size() - heldBack.size();
     }
 
     private static TaskState expire(View view, TaskRow task, @Nullable RunRow run, Instant now) {
@@ -106,12 +108,11 @@ final class Sweeper {
         boolean holderUp = view.node(row.lease().incarnation()) != null;
         Instant since = row.activity().runningSince();
         // The holder counts on the grace that its run started with, whatever the row says by now.
-        Integer seconds = run != null && run.startedAt().equals(since) ? run.graceSeconds() : Grace.seconds(task.definition(), row.review().service());
+        Integer seconds = run != null && run.startedAt().equals(since)
+                ? run.graceSeconds()
+                : Grace.seconds(task.definition(), row.review().service());
         // A dead node's last heartbeat is at least the shortest lease ago.
-        Duration grace = since == null
-                ? Duration.ZERO
-                : Grace.of(seconds, since,
-                        holderUp ? now : now.minusSeconds(3));
+        Duration grace = since == null ? Duration.ZERO : Grace.of(seconds, since, holderUp ? now : now.minusSeconds(3));
         return Ownership.expire(row, holderUp ? Reason.STALE : Reason.FAILOVER, now, grace);
     }
 
@@ -162,7 +163,8 @@ final class Sweeper {
                     now,
                     now,
                     Outcome.MISSED,
-                    sequel.missed().text(), null);
+                    sequel.missed().text(),
+                    null);
             batch.history.add(missed);
             batch.ended.add(new Batch.Ended(missed, false));
         }

@@ -45,7 +45,8 @@ public final class BorrowedStore extends MySqlStore {
     /** Whether the connection still leads to a primary. */
     public boolean takesWrites() {
         try {
-            return connection.isValid(2) && Boolean.FALSE.equals(sql.fetchValue(DSL.field("@@read_only <> 0", Boolean.class)));
+            return connection.isValid(2)
+                    && Boolean.FALSE.equals(sql.fetchValue(DSL.field("@@read_only <> 0", Boolean.class)));
         } catch (SQLException | DataAccessException e) {
             return false;
         }

@@ -48,10 +48,12 @@ final class Migrations {
     }
 
     private static boolean applied(DSLContext sql, int version) {
-        return sql.fetchExists(DSL.table("information_schema.tables"),
+        return sql.fetchExists(
+                        DSL.table("information_schema.tables"),
                         DSL.condition("table_schema = database() and table_name = ?", HISTORY))
                 && sql.fetchExists(
-                        DSL.table(DSL.name(HISTORY)), DSL.condition("success and version = ?", String.valueOf(version)));
+                        DSL.table(DSL.name(HISTORY)),
+                        DSL.condition("success and version = ?", String.valueOf(version)));
     }
 
     /** Returns how many migrations it applied. */
@@ -79,7 +81,9 @@ final class Migrations {
                             .migrationsExecuted;
         } catch (FlywayException e) {
             // DDL commits statement by statement, so a first migration that broke off cannot simply be run again.
-            String advice = applied(sql, 1) ? "" : "; before trying again, drop any baton_* tables that this left, as they hold nothing yet";
+            String advice = applied(sql, 1)
+                    ? ""
+                    : "; before trying again, drop any baton_* tables that this left, as they hold nothing yet";
             throw new BatonException(Failures.explained(e).getMessage() + advice, e);
         } finally {
             sql.fetchValue(DSL.field("release_lock(?)", name));

@@ -154,7 +154,7 @@ final class MySqlCluster implements ClusterTable {
         if (heads.isEmpty()) {
             throw new BatonException(
                     "baton_cluster has lost its row; put it back with INSERT INTO baton_cluster (id, incarnations)"
- + " SELECT 1, COALESCE(MAX(incarnation), 0) FROM baton_nodes");
+                            + " SELECT 1, COALESCE(MAX(incarnation), 0) FROM baton_nodes");
         }
         nodes.sort(Comparator.comparingInt(NodeRow::number));
         return new Survey(

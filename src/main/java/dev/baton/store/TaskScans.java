@@ -64,7 +64,10 @@ final class TaskScans {
             return new Range(BY_LEASE, stranded(stranded));
         } else if (scan instanceof Scan.Expiring expiring) {
             return new Range(
-                    BY_LEASE, T.INCARNATION.eq(expiring.incarnation()).and(T.LEASE_EXPIRES_AT.lt(expiring.before()).or(T.LEASE_EXPIRES_AT.isNull())));
+                    BY_LEASE,
+                    T.INCARNATION
+                            .eq(expiring.incarnation())
+                            .and(T.LEASE_EXPIRES_AT.lt(expiring.before()).or(T.LEASE_EXPIRES_AT.isNull())));
         }
         Scan.Markable markable = (Scan.Markable) scan;
         return new Range(

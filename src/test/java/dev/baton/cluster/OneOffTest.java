@@ -143,10 +143,12 @@ class OneOffTest extends ClusterTest {
 
     @Test
     void anOutageOfAnotherDatabaseUsesAttempts() {
-        cluster.start("a", node -> node.handler("elsewhere", run -> {
-            run.connection();
-            throw new SQLException("Communications link failure", "08S01");
-        }));
+        cluster.start(
+                "a",
+                node -> node.handler("elsewhere", run -> {
+                    run.connection();
+                    throw new SQLException("Communications link failure", "08S01");
+                }));
         db.update("INSERT INTO baton_tasks (name, handler, max_attempts) VALUES ('t', 'elsewhere', 1)");
         cluster.awaitTask("t", "state", "failed");
         assertThat(cluster.outcomes("t")).containsExactly("failed");

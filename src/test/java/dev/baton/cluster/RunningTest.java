@@ -82,7 +82,8 @@ class RunningTest extends ClusterTest {
         cluster.add("t", "noop", null, "@every 200ms");
         cluster.awaitTask("odd", "state", "invalid");
         cluster.awaitRuns("t", "succeeded", 1);
-        assertThatThrownBy(() -> db.update("UPDATE baton_tasks SET state = 'paused'")).hasMessageContaining("baton_task_state");
+        assertThatThrownBy(() -> db.update("UPDATE baton_tasks SET state = 'paused'"))
+                .hasMessageContaining("baton_task_state");
         db.update("UPDATE baton_tasks SET lease_expires_at = NULL WHERE name = 't'");
         await().until(() -> cluster.task("t", "lease_expires_at") != null);
         cluster.awaitRuns("t", "succeeded", cluster.runs("t", "succeeded") + 5);

@@ -102,7 +102,8 @@ final class LiveRun implements Run, Runner.Control {
             unreached = unreachable;
         }
         // The handler may use other databases too, and their outages are its own failures.
-        boolean cutOff = failure != null && Failures.isOutage(failure) && (unreached || (store != null && !store.takesWrites()));
+        boolean cutOff =
+                failure != null && Failures.isOutage(failure) && (unreached || (store != null && !store.takesWrites()));
         if (failure != null && !stopRequested()) {
             report(failure);
         }
@@ -152,7 +153,8 @@ final class LiveRun implements Run, Runner.Control {
         if (thread != null) {
             thread.interrupt();
         }
-        CompletableFuture.delayedExecutor(Execution.STOP_DEADLINE.toMillis(), TimeUnit.MILLISECONDS, executor).execute(this::dropConnection);
+        CompletableFuture.delayedExecutor(Execution.STOP_DEADLINE.toMillis(), TimeUnit.MILLISECONDS, executor)
+                .execute(this::dropConnection);
     }
 
     /** No interrupt ends a read from a server that has vanished. */

@@ -39,7 +39,8 @@ final class Scans {
             return gone(task.incarnation(), stranded.up(), stranded.newest())
                     || (leased && expiry != null && !expiry.isAfter(stranded.now()));
         } else if (scan instanceof Scan.Expiring expiring) {
-            return task.incarnation() == expiring.incarnation() && expiry != null && expiry.isBefore(expiring.before());
+            return task.incarnation() == expiring.incarnation()
+                    && (expiry == null || expiry.isBefore(expiring.before()));
         }
         Scan.Markable markable = (Scan.Markable) scan;
         return task.lane() == Lane.HELD
