@@ -78,6 +78,8 @@ CREATE TABLE baton_tasks (
   -- Balance does not send it back to moved_from before this; bounces doubles the wait.
   no_return_until  DATETIME(6),
   bounces          INT NOT NULL DEFAULT 0,
+  -- Room for what a holder writes, given up at the review. New rows fill their pages, and each claim would split one.
+  padding          VARCHAR(64) DEFAULT '                                                                ',
 
   -- MySQL has no partial indexes, and each index slows every job. So these four columns sort each row into one
   -- lane of one index, and every poll is a range of it. The numbers are those of dev.baton.store.Lane.

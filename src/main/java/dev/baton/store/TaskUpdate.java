@@ -27,7 +27,7 @@ final class TaskUpdate {
         List<Long> reviewed =
                 ids(changes.stream().filter(change -> !change.after().review().edited()));
         if (reviewed.size() == changes.size()) {
-            update.sql("null");
+            update.sql("null, padding = null");
         } else if (reviewed.isEmpty()) {
             update.sql("edited_at");
         } else {
