@@ -187,6 +187,9 @@ public final class Chaos implements AutoCloseable {
         db.rows("SELECT outcome, COUNT(*) n FROM baton_runs GROUP BY outcome ORDER BY n DESC")
                 .forEach(row -> figure("runs " + row.get("outcome"), row.get("n")));
         figure("retries after three lost runs", application.retries.size());
+        String failures = "SELECT outcome, task_name, node, finished_at, output FROM baton_runs"
+                + " WHERE outcome IN ('failed', 'missed') ORDER BY id DESC LIMIT 20";
+        db.rows(failures).forEach(row -> System.out.println("    " + row.values()));
         System.out.println("Checked, from what the handlers wrote");
         verdict.checked().forEach(Chaos::figure);
         if (verdict.findings().isEmpty()) {
@@ -194,10 +197,6 @@ public final class Chaos implements AutoCloseable {
         } else {
             System.out.println("FAILED, with " + verdict.findings().size() + " findings:");
             verdict.findings().stream().limit(50).forEach(finding -> System.out.println("  " + finding));
-            System.out.println("The last runs that failed or were missed:");
-            db.rows("SELECT task_name, node, scheduled_at, finished_at, outcome, output FROM baton_runs"
-                            + " WHERE outcome IN ('failed', 'missed') ORDER BY id DESC LIMIT 20")
-                    .forEach(row -> System.out.println("  " + row.values()));
         }
     }
 

@@ -57,12 +57,17 @@ final class Victim implements AutoCloseable {
                 }
                 replace();
             }
-            case FREEZE -> last(length, process::freeze, process::thaw);
+            case FREEZE -> last(length, process::freeze, this::thaw);
             case BLACK_HOLE -> last(length, network::blackHole, network::restore);
             case CUT -> last(length.dividedBy(2), network::refuse, network::restore);
             case DELAY -> last(length.dividedBy(2), () -> network.delay(length.dividedBy(30)), network::restore);
             default -> throw new IllegalArgumentException(fault + " does not strike a node");
         }
+    }
+
+    private void thaw() {
+        requireAlive();
+        process.thaw();
     }
 
     void requireAlive() {
