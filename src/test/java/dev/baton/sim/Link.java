@@ -76,14 +76,14 @@ final class Link implements Wire {
             time.after(delay, () -> deliverLate(server));
         } else {
             world.fault(jvm.machine.name, "lost reply", 0);
-            server.get();
+            var unused = server.get();
         }
         return SqlFailure.disconnected();
     }
 
     private void deliverLate(Supplier<?> server) {
         try {
-            server.get();
+            var unused = server.get();
         } catch (SqlFailure | Jvm.Killed e) {
             world.log(jvm.machine.name, () -> "the late write is refused");
         }
