@@ -2,6 +2,7 @@ package dev.baton.handlers;
 
 import dev.baton.BatonException;
 import dev.baton.Run;
+import dev.baton.node.CutOffException;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -16,7 +17,6 @@ final class ShellRun {
     private final ShellProcess shell;
     private final Watchdog watchdog;
     private boolean interrupted;
-    private boolean outOfTime;
 
     ShellRun(Run run, ShellProcess shell, Watchdog watchdog) {
         this.run = run;
@@ -28,7 +28,7 @@ final class ShellRun {
         try {
             watchdog.promise(run.timeLeft());
             if (shouldStop() || watchdog.hasLapsed()) {
-                throw new BatonException("not started: the run was stopped, or its node's lease was running out");
+                throw new CutOffException("not started: the run was stopped, or its node's lease was running out");
             }
             shell.begin(script);
             while (shell.isAlive() && !shouldStop()) {
@@ -51,7 +51,9 @@ final class ShellRun {
         report();
         String result = "exit code " + shell.exitCode();
         if (shell.exitCode() != 0) {
-            throw new BatonException(outOfTime ? result + ": killed as its stop deadline or lease ran out" : result);
+            throw watchdog.hasLapsed()
+                    ? new CutOffException(result + ": killed as its stop deadline or lease ran out")
+                    : new BatonException(result);
         }
         run.output(result);
     }
@@ -90,7 +92,6 @@ final class ShellRun {
     private void tick() throws IOException {
         watchdog.promise(run.timeLeft());
         pause();
-        outOfTime |= watchdog.hasLapsed();
     }
 
     private void pause() {

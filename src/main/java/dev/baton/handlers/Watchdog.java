@@ -52,7 +52,10 @@ final class Watchdog implements AutoCloseable {
     private final Process process;
 
     /** When the timer fires, on {@link System#nanoTime}'s scale. */
-    private long firesAt = System.nanoTime();
+    private long firesAt = System.nanoTime() + LONGEST_TIMER.toNanos();
+
+    private boolean armed;
+    private boolean lapsed;
 
     Watchdog(Launcher launcher, long group) throws IOException {
         this.launcher = launcher;
@@ -71,16 +74,19 @@ final class Watchdog implements AutoCloseable {
         if (nanos == 0) {
             signal("KILL");
             firesAt = System.nanoTime();
-        } else if (gain > nanos / 10 || gain < -MARGIN.toNanos() / 2) {
+        } else if (!armed || gain > nanos / 10 || gain < -MARGIN.toNanos() / 2) {
             ask("arm " + BigDecimal.valueOf(nanos / 1_000_000, 3).toPlainString());
+            // The JVM may have been frozen while the old timer fired.
+            lapsed = hasLapsed();
+            armed = true;
             // Counted from the answer, so that a request that was held up shows as a late timer and is made again.
             firesAt = System.nanoTime() + nanos;
         }
     }
 
-    /** Whether the last promise has run out, or is about to. */
+    /** Whether a promise has run out, or is about to. */
     boolean hasLapsed() {
-        return firesAt - System.nanoTime() < MARGIN.toNanos() / 2;
+        return lapsed || firesAt - System.nanoTime() < MARGIN.toNanos() / 2;
     }
 
     /** Sends the group a signal, by name, and says whether any process got it. Signal 0 only asks. */

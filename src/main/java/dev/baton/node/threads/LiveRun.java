@@ -6,6 +6,7 @@ import dev.baton.BatonException;
 import dev.baton.Run;
 import dev.baton.model.CappedText;
 import dev.baton.model.Definition;
+import dev.baton.node.CutOffException;
 import dev.baton.node.Execution;
 import dev.baton.node.Runner;
 import dev.baton.store.BorrowedStore;
@@ -102,10 +103,12 @@ final class LiveRun implements Run, Runner.Control {
             unreached = unreachable;
         }
         // The handler may use other databases too, and their outages are its own failures.
-        boolean cutOff =
-                failure != null && Failures.isOutage(failure) && (unreached || (store != null && !store.takesWrites()));
+        boolean cutOff = failure instanceof CutOffException
+                || (failure != null
+                        && Failures.isOutage(failure)
+                        && (unreached || (store != null && !store.takesWrites())));
         if (failure != null && !stopRequested()) {
-            report(failure);
+            report(failure, cutOff ? "was cut off" : "failed");
         }
         String text = output.isEmpty() ? null : output.toString();
         if (store != null && failure == null) {
@@ -124,16 +127,16 @@ final class LiveRun implements Run, Runner.Control {
         }
     }
 
-    private void report(Throwable failure) {
+    private void report(Throwable failure, String how) {
         try {
             if (failure instanceof BatonException) {
                 output(String.valueOf(failure.getMessage()));
-                LOG.warn("Attempt {} failed: {}", attempt(), failure.getMessage());
+                LOG.warn("Attempt {} {}: {}", attempt(), how, failure.getMessage());
             } else {
                 StringWriter trace = new StringWriter();
                 failure.printStackTrace(new PrintWriter(trace));
                 output(trace.toString().stripTrailing());
-                LOG.warn("Attempt {} failed", attempt(), failure);
+                LOG.warn("Attempt {} {}", attempt(), how, failure);
             }
         } catch (RuntimeException | Error unprintable) {
             output(failure.getClass().getName());
