@@ -469,6 +469,11 @@
         <configuration>
           <!-- The tests are compiled against jOOQ under its own name. -->
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <systemPropertyVariables>
+            <!-- Each of these tests starts several JVMs. -->
+            <junit.jupiter.execution.parallel.config.fixed.parallelism>4</junit.jupiter.execution.parallel.config.fixed.parallelism>
+            <junit.jupiter.execution.parallel.config.fixed.max-pool-size>4</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>

@@ -15,7 +15,7 @@ import javax.sql.DataSource;
 final class Schema implements AutoCloseable {
     /** The same for every scheduler. */
     private static final String OPTIONS =
-            "rewriteBatchedStatements=true&useLocalSessionState=true&cachePrepStmts=true&sslMode=DISABLED&allowPublicKeyRetrieval=true";
+            "rewriteBatchedStatements=true&useLocalSessionState=true&cachePrepStmts=true&sslMode=DISABLED&allowPublicKeyRetrieval=true&openTelemetry=DISABLED";
 
     private final Map<String, String> connection;
     private final Deque<AutoCloseable> open = new ArrayDeque<>();

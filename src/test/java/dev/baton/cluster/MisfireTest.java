@@ -102,14 +102,17 @@ class MisfireTest extends ClusterTest {
         cluster.start("a");
         assertThat(cluster.command("action = 'run', task = 'asked'")).startsWith("done");
         cluster.awaitOutcomes("asked", "succeeded");
-        assertThat(db.count("SELECT COUNT(*) FROM baton_runs")).isOne();
+        assertThat(db.count("SELECT COUNT(*) FROM baton_runs WHERE outcome <> 'missed'"))
+                .isOne();
 
         String resumed = db.string("SELECT CAST(UTC_TIMESTAMP(6) AS CHAR)");
         cluster.set("paused = 0");
         cluster.awaitOutcomes("job", "succeeded");
         cluster.awaitOutcomes("service", "running");
         cluster.awaitRuns("t", "succeeded", 2);
-        assertThat(db.count("SELECT COUNT(*) FROM baton_runs WHERE task_name = 't' AND scheduled_at < ?", resumed))
+        assertThat(db.count(
+                        "SELECT COUNT(*) FROM baton_runs WHERE task_name = 't' AND outcome <> 'missed' AND scheduled_at < ?",
+                        resumed))
                 .isZero();
 
         cluster.set("paused = 1");

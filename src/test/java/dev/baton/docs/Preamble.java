@@ -1,6 +1,8 @@
 package dev.baton.docs;
 
 import dev.baton.Baton;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.sql.Connection;
 import java.time.ZoneId;
 import javax.sql.DataSource;
@@ -10,6 +12,7 @@ public abstract class Preamble {
     public record Invoice(long customerId) {}
 
     protected final ZoneId berlin = ZoneId.of("Europe/Berlin");
+    protected final MeterRegistry registry = new SimpleMeterRegistry();
     protected DataSource dataSource;
     /** Commits when the example ends. */
     protected Connection connection;

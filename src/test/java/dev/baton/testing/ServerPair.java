@@ -74,6 +74,7 @@ public final class ServerPair implements AutoCloseable {
         Patience.pass(down);
         primary.restart(OPTIONS);
         requireAcknowledgements(true);
+        reconnectReplica();
         openPrimary();
         awaitReplica();
     }
@@ -160,7 +161,14 @@ public final class ServerPair implements AutoCloseable {
         replica.execute("START REPLICA");
         awaitReplica();
         requireAcknowledgements(true);
+        reconnectReplica();
         awaitReplica();
+    }
+
+    /** MariaDB asks a replica for acknowledgements only if they were required when it connected. */
+    private void reconnectReplica() {
+        replica.execute("STOP REPLICA");
+        replica.execute("START REPLICA");
     }
 
     /** With a timeout so long that it never falls back to asynchronous replication. */
