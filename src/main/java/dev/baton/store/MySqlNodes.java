@@ -128,11 +128,10 @@ final class MySqlNodes implements NodeTable {
                         vitals.running(),
                         vitals.syncedAt()),
                 "");
+        // A node's row that was deleted by hand leaves this one behind.
+        sql.deleteFrom(H).where(H.NODE.eq(node.name())).execute();
         sql.insertInto(H)
                 .set(H.NODE, node.name())
-                .set(H.INCARNATION, node.incarnation())
-                .set(H.STACKS, "")
-                .onDuplicateKeyUpdate()
                 .set(H.INCARNATION, node.incarnation())
                 .set(H.STACKS, "")
                 .execute();

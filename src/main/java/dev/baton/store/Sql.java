@@ -31,6 +31,9 @@ final class Sql {
         // jOOQ prints a banner and a tip into the application's log unless these are set.
         System.getProperties().putIfAbsent("org.jooq.no-logo", "true");
         System.getProperties().putIfAbsent("org.jooq.no-tips", "true");
+        // It takes MariaDB for MySQL 5.5, and warns. Baton checks the server's version itself.
+        System.getProperties()
+                .putIfAbsent("org.jooq.log.org.jooq.impl.DefaultExecuteContext.logVersionSupport", "ERROR");
     }
 
     private Sql() {}
