@@ -17,7 +17,7 @@ final class BatonContender implements Contender {
 
     @Override
     public int expectedRate() {
-        return 16_000;
+        return 8000;
     }
 
     @Override

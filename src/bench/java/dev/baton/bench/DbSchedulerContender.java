@@ -36,7 +36,7 @@ final class DbSchedulerContender implements Contender {
 
     @Override
     public int expectedRate() {
-        return 2500;
+        return 1800;
     }
 
     @Override

@@ -43,7 +43,7 @@ public final class JobRunrContender implements Contender {
 
     @Override
     public int expectedRate() {
-        return 1200;
+        return 1000;
     }
 
     @Override
