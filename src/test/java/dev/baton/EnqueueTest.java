@@ -121,8 +121,10 @@ class EnqueueTest {
         try (Connection connection = begin(Connection.TRANSACTION_REPEATABLE_READ)) {
             tasks.enqueue(connection, List.of(JOB.name("b"), JOB.name("d")));
 
+            // MariaDB locks the gap before any entry that it finds in a unique index.
+            Task before = db.isMariaDb() ? JOB : JOB.name("a");
             assertThat(CompletableFuture.supplyAsync(
-                            () -> tasks.enqueue(List.of(JOB, JOB.name("a"), JOB.name("c"), JOB.name("e")))))
+                            () -> tasks.enqueue(List.of(JOB, before, JOB.name("c"), JOB.name("e")))))
                     .succeedsWithin(Duration.ofSeconds(10));
         }
     }

@@ -12,6 +12,7 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.SQLDialect;
+import org.jooq.Select;
 import org.jooq.conf.RenderQuotedNames;
 import org.jooq.impl.DSL;
 
@@ -64,6 +65,11 @@ final class Sql {
             chunks.add(values.subList(from, Math.min(values.size(), from + size)));
         }
         return chunks;
+    }
+
+    /** jOOQ's own way names the columns after the derived table, which MariaDB does not take. */
+    static int count(DSLContext sql, Select<?> rows) {
+        return sql.fetchCount(rows.asTable("counted"));
     }
 
     static String commas(Collection<?> values) {

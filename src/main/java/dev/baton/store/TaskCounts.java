@@ -84,8 +84,8 @@ public final class TaskCounts {
     }
 
     private static Count count(DSLContext sql, Condition range) {
-        int count = sql.fetchCount(
-                DSL.selectOne().from(TaskScans.BY_LANE).where(range).limit(CAP));
+        int count = Sql.count(
+                sql, DSL.selectOne().from(TaskScans.BY_LANE).where(range).limit(CAP));
         return new Count(count, count == CAP);
     }
 

@@ -73,10 +73,12 @@ public final class TaskQueries {
             Condition lanes = lanes(sql, filter);
             List<Condition> rest = rest(filter);
             boolean few = lanes != null
-                    && sql.fetchCount(DSL.selectOne()
-                                    .from(TaskScans.BY_LANE)
-                                    .where(lanes)
-                                    .limit(SORTABLE))
+                    && Sql.count(
+                                    sql,
+                                    DSL.selectOne()
+                                            .from(TaskScans.BY_LANE)
+                                            .where(lanes)
+                                            .limit(SORTABLE))
                             < SORTABLE;
             if (lanes != null) {
                 rest.add(lanes);

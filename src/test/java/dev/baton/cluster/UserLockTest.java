@@ -34,7 +34,7 @@ class UserLockTest extends ClusterTest {
         cluster.awaitRuns("locked", "succeeded", 2);
         try (Connection user = begin();
                 Statement sql = user.createStatement()) {
-            sql.execute("UPDATE baton_tasks SET payload = 'new' WHERE name = 'locked' AND shard = 0");
+            sql.execute("UPDATE baton_tasks SET payload = 'new' WHERE id = " + cluster.task("locked", "id"));
             long before = cluster.runs("other", "succeeded");
             cluster.add("job", "noop", null, null);
             cluster.awaitOutcomes("job", "succeeded");

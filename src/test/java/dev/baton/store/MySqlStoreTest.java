@@ -7,8 +7,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -105,7 +103,7 @@ class MySqlStoreTest extends StoreContract {
                         amount,
                         task,
                         taskId,
-                        instant == null ? null : LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
+                        instant == null ? null : UtcBinding.text(instant));
                 return db.count("SELECT MAX(id) FROM baton_commands");
             }
 

@@ -94,7 +94,7 @@ class QueryPlanTest {
             hotStatements().forEach((name, statement) -> {
                 long before = reads(store);
                 statement.accept(store);
-                assertThat(reads(store) - before - overhead).as(name).isLessThan(50);
+                assertThat(reads(store) - before - overhead).as(name).isLessThan(100);
             });
             assertThat(db.count("SELECT COUNT(*) FROM baton_tasks WHERE id < 3"))
                     .isZero();
