@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
-import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +83,7 @@ public final class TaskQueries {
                 rest.add(lanes);
             }
             if (filter.prefix() != null) {
-                return byName(sql, few ? TaskScans.BY_LANE : TaskScans.BY_NAME, filter.prefix(), rest, after, size);
+                return byName(sql, few, filter.prefix(), rest, after, size);
             }
             Walk<Long> walk = few
                     ? new Walk<>(TaskScans.BY_LANE, requireNonNull(lanes), rest, T.ID, false, Long::valueOf)
@@ -93,24 +92,38 @@ public final class TaskQueries {
         });
     }
 
+    /** Unless the matches are known to be few, one page looks at a bounded stretch of names. */
     private static Page<TaskRow> byName(
-            DSLContext sql, Table<?> index, String prefix, List<Condition> rest, @Nullable String after, int size) {
-        Condition ahead = after == null
-                ? DSL.noCondition()
-                : Page.key(after, cursor -> {
-                    String[] parts = cursor.split(":", 2);
-                    return T.NAME.gt(parts[1]).or(T.NAME.eq(parts[1]).and(T.SHARD.gt(Integer.valueOf(parts[0]))));
-                });
+            DSLContext sql, boolean few, String prefix, List<Condition> rest, @Nullable String after, int size) {
+        Condition ahead = T.NAME.like(prefix.replaceAll("[!%_]", "!$0") + "%", '!')
+                .and(after == null ? DSL.noCondition() : beyond(after));
+        String end = few || rest.isEmpty()
+                ? null
+                : Rows.first(
+                        sql.select(T.SHARD, T.NAME)
+                                .from(TaskScans.BY_NAME)
+                                .where(ahead)
+                                .orderBy(T.NAME, T.SHARD)
+                                .limit(1)
+                                .offset(SORTABLE),
+                        row -> row.integer() + ":" + row.text());
         var select = sql.select(TaskColumns.ROW)
-                .from(index)
-                .where(T.NAME.like(prefix.replaceAll("[!%_]", "!$0") + "%", '!'), ahead, DSL.and(rest))
+                .from(few ? TaskScans.BY_LANE : TaskScans.BY_NAME)
+                .where(ahead, end == null ? DSL.noCondition() : beyond(end).not(), DSL.and(rest))
                 .orderBy(T.NAME, T.SHARD)
                 .limit(size + 1);
         return Page.of(
                 Rows.list(select, TaskColumns::row),
                 size,
                 row -> row.definition().shard() + ":" + row.definition().name(),
-                null);
+                end);
+    }
+
+    private static Condition beyond(String cursor) {
+        return Page.key(cursor, text -> {
+            String[] parts = text.split(":", 2);
+            return T.NAME.gt(parts[1]).or(T.NAME.eq(parts[1]).and(T.SHARD.gt(Integer.valueOf(parts[0]))));
+        });
     }
 
     /** The ranges of the lane index in which all matches lie, if the filter narrows them. */

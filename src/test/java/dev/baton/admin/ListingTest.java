@@ -60,6 +60,16 @@ class ListingTest {
     }
 
     @Test
+    void aPageOfASearchByNameLooksAtABoundedNumberOfRows() {
+        db.insertTasks(20_002, "t", "noop", null, "@daily");
+        db.update("INSERT INTO baton_tasks (name, handler) VALUES ('tz', 'rare')");
+        TaskFilter rare = new TaskFilter("t", "rare", null, null);
+
+        assertThat(admin.catalog().search(rare, null, 2).items()).isEmpty();
+        assertThat(names(rare)).containsExactly("tz/0");
+    }
+
+    @Test
     void aPageOfRunsLooksAtABoundedNumberOfRows() {
         db.update("""
                 INSERT INTO baton_runs (task_id, task_name, node, epoch, attempt, scheduled_at, started_at, outcome)
