@@ -54,6 +54,7 @@ public final class Execution {
     private @Nullable Stop stop;
     private boolean interrupted;
     private boolean began;
+    private long launchedAt;
 
     Execution(Board board, Slot slot, RunRow run, List<RunRow> missed) {
         this.board = board;
@@ -98,6 +99,7 @@ public final class Execution {
     }
 
     void launch() {
+        launchedAt = board.life.clock.nanos();
         try {
             control = board.life.env.runner().start(this);
         } catch (OutOfMemoryError noThread) {
@@ -152,8 +154,9 @@ public final class Execution {
             stop(Outcome.STOPPED, UNRENEWED, Duration.ofNanos(Math.max(0, leaseLeft())));
         }
         Integer timeout = spec.definition().timeoutSeconds();
-        if (timeout != null) {
-            long left = startedNanos + TimeUnit.SECONDS.toNanos(timeout) - now;
+        // The wait for its start to go on record is not part of the run.
+        if (timeout != null && launched()) {
+            long left = launchedAt + TimeUnit.SECONDS.toNanos(timeout) - now;
             if (left <= 0) {
                 stop(Outcome.TIMED_OUT, "it ran past its timeout of " + timeout + " s", STOP_DEADLINE);
             }

@@ -46,6 +46,22 @@ class UserLockTest extends ClusterTest {
     }
 
     @Test
+    void waitingForALockedRowDoesNotCountTowardsATimeout() throws SQLException {
+        cluster.start("a");
+        db.update(
+                "INSERT INTO baton_tasks (id, name, handler, schedule, delivery, timeout_seconds) VALUES (1, 't', 'noop', '@every 1s', 'at_most_once', 2)");
+        cluster.awaitRuns("t", "succeeded", 1);
+        try (Connection user = begin();
+                Statement sql = user.createStatement()) {
+            sql.execute("SELECT id FROM baton_tasks WHERE id = 1 FOR UPDATE");
+            cluster.awaitHeartbeats(5);
+            user.rollback();
+        }
+        cluster.awaitRuns("t", "succeeded", cluster.runs("t", "succeeded") + 2);
+        assertThat(cluster.runs("t", "timed_out")).isZero();
+    }
+
+    @Test
     void aDuplicateInsertLeftOpenHoldsUpOnlyThatJob() throws SQLException {
         Semaphore finish = new Semaphore(0);
         cluster.start("a", node -> node.handler("held", run -> finish.acquire()));
