@@ -118,13 +118,13 @@ class EnqueueTest {
     @Test
     void aDuplicateHoldsUpNoOtherProducer() throws SQLException {
         tasks.enqueue(JOB.name("b"));
-        try (Connection connection = begin(Connection.TRANSACTION_REPEATABLE_READ)) {
+        // Under REPEATABLE READ, MariaDB locks the gaps around any entry that it finds in a unique index.
+        int isolation = db.isMariaDb() ? Connection.TRANSACTION_READ_COMMITTED : Connection.TRANSACTION_REPEATABLE_READ;
+        try (Connection connection = begin(isolation)) {
             tasks.enqueue(connection, List.of(JOB.name("b"), JOB.name("d")));
 
-            // MariaDB locks the gap before any entry that it finds in a unique index.
-            Task before = db.isMariaDb() ? JOB : JOB.name("a");
             assertThat(CompletableFuture.supplyAsync(
-                            () -> tasks.enqueue(List.of(JOB, before, JOB.name("c"), JOB.name("e")))))
+                            () -> tasks.enqueue(List.of(JOB, JOB.name("a"), JOB.name("c"), JOB.name("e")))))
                     .succeedsWithin(Duration.ofSeconds(10));
         }
     }
