@@ -26,7 +26,9 @@ final class Sql {
     private static final org.jooq.conf.Settings SETTINGS = new org.jooq.conf.Settings()
             .withRenderSchema(false)
             .withRenderQuotedNames(RenderQuotedNames.ALWAYS)
-            .withExecuteLogging(false);
+            .withExecuteLogging(false)
+            // On a connection that has just broken, the driver answers that with a NullPointerException.
+            .withFetchWarnings(false);
 
     static {
         // jOOQ prints a banner and a tip into the application's log unless these are set.
