@@ -19,8 +19,8 @@ public final class Failures {
 
     private static final Set<Integer> READ_ONLY = Set.of(1290, 1792, 1836);
     private static final Set<Integer> CONTENTION = Set.of(1205, 1213);
-    /** Server shutdown, too many connections, connection killed (MariaDB), idle too long. */
-    private static final Set<Integer> AWAY = Set.of(1053, 1040, 1927, 4031);
+    /** Server shutdown, too many connections, connection killed (MariaDB), idle too long, commit refused by replication. */
+    private static final Set<Integer> AWAY = Set.of(1053, 1040, 1927, 4031, 3100);
 
     private Failures() {}
 
@@ -35,6 +35,12 @@ public final class Failures {
     /** Whether the database could not be reached, or takes no writes: the same may work later, on a new connection. */
     public static boolean isOutage(Throwable failure) {
         return sql(failure).anyMatch(e -> unreachable(e) || READ_ONLY.contains(e.getErrorCode()));
+    }
+
+    public static boolean isReadOnly(Throwable failure) {
+        return sql(failure)
+                .anyMatch(e -> e.getErrorCode() == 1290
+                        && String.valueOf(e.getMessage()).contains("read-only"));
     }
 
     /** Whether it was a deadlock or a lock wait that timed out: the same may work at once. */

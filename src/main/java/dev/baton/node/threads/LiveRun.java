@@ -102,11 +102,12 @@ final class LiveRun implements Run, Runner.Control {
             store = transaction;
             unreached = unreachable;
         }
-        // The handler may use other databases too, and their outages are its own failures.
+        // The handler may use other databases too, and their outages are its own failures. A server that was read-only
+        // may take writes again by now.
         boolean cutOff = failure instanceof CutOffException
                 || (failure != null
                         && Failures.isOutage(failure)
-                        && (unreached || (store != null && !store.takesWrites())));
+                        && (unreached || (store != null && (Failures.isReadOnly(failure) || !store.takesWrites()))));
         if (failure != null && !stopRequested()) {
             report(failure, cutOff ? "was cut off" : "failed");
         }
