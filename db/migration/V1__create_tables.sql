@@ -203,6 +203,16 @@ CREATE TABLE baton_holdings (
   stacks      MEDIUMTEXT NOT NULL
 ) /* [jooq ignore start] */ ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin /* [jooq ignore stop] */;
 
+-- New one-offs that a node has preempted without writing their rows yet. It saves this in the transaction that locks them.
+CREATE TABLE baton_claims (
+  incarnation BIGINT NOT NULL PRIMARY KEY,
+  node        VARCHAR(64) NOT NULL,
+  -- The last of their leases.
+  expires_at  DATETIME(6) NOT NULL,
+  -- Ranges, as in 1:3,5:5.
+  task_ids    MEDIUMTEXT NOT NULL
+) /* [jooq ignore start] */ ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin /* [jooq ignore stop] */;
+
 CREATE TABLE baton_commands (
   id          BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
 

@@ -36,7 +36,7 @@ final class Drafts {
             }
         }
         draft = withinRange(draft, now);
-        Spec.of(draft.definition(now), now);
+        Spec.of(draft.definition(now));
         return draft;
     }
 

@@ -121,7 +121,7 @@ final class WhyNow {
     /** What a node will say of a row that none has looked at. */
     private @Nullable String fault() {
         try {
-            Spec.of(definition, now);
+            Spec.of(definition);
             return null;
         } catch (IllegalArgumentException e) {
             return e.getMessage();

@@ -35,6 +35,11 @@ public record Review(
         return new Review(edited, count, State.FAILED, Words.cut(why, 1000), timing, retimings, null, service);
     }
 
+    /** As if a user had written the row since a review. */
+    public Review outdated() {
+        return new Review(true, Math.max(1, count), state, error, timing, retimings, pile, service);
+    }
+
     public Review withPile(Pile other) {
         return new Review(edited, count, state, error, timing, retimings, other, service);
     }

@@ -17,6 +17,7 @@ public record Survey(
         List<NodeRow> nodes,
         Map<Long, Map<Pile, Long>> holdings,
         List<OpenMarks> marks,
+        List<Claim> claims,
         Work work) {
     /**
      * Like tasks on their way to one candidate.

@@ -7,6 +7,11 @@ public record TaskState(
         return lease.incarnation() == incarnation && lease.epoch() == epoch;
     }
 
+    /** Whether Baton has neither reviewed it nor written its ownership. Only such a row can be under a {@link Claim}. */
+    public boolean untouched() {
+        return review.count() == 0 && lease.version() == 0;
+    }
+
     public TaskState with(Review other) {
         return new TaskState(id, other, progress, activity, lease, mark, trail);
     }

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 /** Reads this node's rows that are due soon or need attention, and keeps the board in step with them. */
 final class Agenda {
     private static final long POLL_NANOS = 900_000_000;
-    private static final Duration HORIZON = Duration.ofSeconds(2);
+    static final Duration HORIZON = Duration.ofSeconds(2);
     /** The most due rows that a node keeps in memory. */
     private static final int MOST = 30_000;
 
@@ -65,7 +65,7 @@ final class Agenda {
                             .forEach(id -> life.slots.lose(id, "its row was deleted or changed hands")));
         }
         if (life.slots.count(slot -> slot.gone && slot.running != null && !slot.running.inHistory) == 0) {
-            life.syncedAt = now;
+            life.syncedAt = life.slots.watchedSince(now);
         }
         pollAt = began + POLL_NANOS;
     }

@@ -1,5 +1,6 @@
 package dev.baton.node;
 
+import dev.baton.model.Claim;
 import dev.baton.model.Event;
 import dev.baton.model.RunRow;
 import dev.baton.model.TaskRow;
@@ -19,10 +20,15 @@ final class Batch {
     record Ended(RunRow run, boolean again) {}
 
     final List<TaskTable.Change> changes = new ArrayList<>();
+    final Map<Long, Deferred> deferred = new HashMap<>();
     final List<Long> deletes = new ArrayList<>();
     final List<RunRow> history = new ArrayList<>();
     final List<Ended> ended = new ArrayList<>();
     final List<Event> events = new ArrayList<>();
+
+    /** The claim, if this transaction saves it. */
+    @Nullable
+    Claim claim;
 
     private final Store store;
 

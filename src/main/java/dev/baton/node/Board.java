@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,6 +38,9 @@ final class Board {
     final Outbox outbox;
     final Map<Long, Slot> slots = new LinkedHashMap<>();
     final Set<Execution> running = new LinkedHashSet<>();
+    /** The slots whose rows do not say yet that this node holds them. */
+    final Map<Long, Deferred> deferred = new HashMap<>();
+
     /** Tasks that start nothing, because a write to their rows is coming or its fate is unknown. */
     final Set<Long> disarmed = new TreeSet<>();
 
@@ -115,6 +119,11 @@ final class Board {
         Instant now = life.clock.now();
         Spec spec = slot.spec;
         if (!requireNonNullElse(slot.row.lease().expiresAt(), now).isAfter(now.plus(Fence.MARGIN))) {
+            return;
+        }
+        Deferred unwritten = deferred.get(slot.id);
+        // No poll sees its row, so it is only as fresh as its claim.
+        if (unwritten != null && now.isAfter(unwritten.readAt().plus(Agenda.HORIZON))) {
             return;
         }
         Instant request = slot.row.activity().runRequest();

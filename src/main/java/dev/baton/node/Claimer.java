@@ -35,15 +35,16 @@ final class Claimer {
         if (!view.survey().work().ready()) {
             return Pace.IDLE;
         }
-        TaskTable.Backlog backlog = life.store.tasks().ready(SAMPLE);
+        Set<Long> claimed = life.claims.ids(view.survey().claims());
+        TaskTable.Backlog backlog = life.store.tasks().ready(SAMPLE, claimed);
         // No node can have such a handler or tag, so whichever sees them reviews them, and finds them invalid.
         backlog.groups().stream()
                 .map(TaskTable.Group::queue)
                 .distinct()
                 .filter(queue -> !Placement.parse(queue).wellFormed())
                 .findFirst()
-                .ifPresent(queue ->
-                        takeover.preempt(view, batch -> life.store.tasks().lock(new Scan.Ready(queue), Pace.BATCH)));
+                .ifPresent(queue -> takeover.preempt(
+                        view, batch -> life.store.tasks().lock(new Scan.Ready(queue, Set.of()), Pace.BATCH)));
         List<TaskTable.Group> groups = backlog.groups().stream()
                 .filter(group -> !view.settings().paused() || group.rank() == TaskTable.REQUESTED)
                 .filter(group -> view.takes(life.name, Placement.parse(group.queue())))
@@ -53,19 +54,30 @@ final class Claimer {
         if (wanted.isEmpty()) {
             return groups.isEmpty() ? Pace.IDLE : Pace.BRISK;
         }
+        // In a long backlog, peers have most likely claimed more since the survey.
+        Set<Long> except =
+                backlog.partial() ? life.claims.ids(life.store.claims().all()) : claimed;
         int taken = takeover.preempt(view, batch -> {
             List<TaskRow> rows = new ArrayList<>();
-            wanted.forEach((queue, count) -> rows.addAll(life.store.tasks().lock(new Scan.Ready(queue), count)));
+            wanted.forEach(
+                    (queue, count) -> rows.addAll(life.store.tasks().lock(new Scan.Ready(queue, except), count)));
             return rows;
         });
-        return taken == Pace.BATCH ? Pace.NOW : Pace.BRISK;
+        // It gets fewer than it saw if a peer was quicker.
+        boolean outrun = backlog.partial()
+                && taken < wanted.values().stream().mapToInt(Integer::intValue).sum();
+        return taken == Pace.BATCH ? Pace.NOW : outrun ? Pace.SOON : Pace.BRISK;
     }
 
     /** How many to take from each queue, going down the priorities. */
     private Map<String, Integer> allot(View view, TaskTable.Backlog backlog, List<TaskTable.Group> groups) {
         Set<TaskTable.Group> neglected = neglect.look(groups, life.clock.nanos());
         Map<String, Long> held = new HashMap<>();
-        view.nodes().forEach(node -> held.put(node.key(), backlog.claimed().getOrDefault(node.incarnation(), 0L)));
+        view.nodes()
+                .forEach(node -> held.put(
+                        node.key(),
+                        backlog.claimed().getOrDefault(node.incarnation(), 0L)
+                                + life.claims.count(view, node.incarnation())));
         Map<String, Integer> rooms = new HashMap<>();
         Map<String, Integer> wanted = new LinkedHashMap<>();
         Map<List<Peer>, Long> waiting = new HashMap<>();

@@ -49,9 +49,13 @@ final class Departure {
         List<TaskTable.Seen> held = life.store
                 .tasks()
                 .find(new Scan.Expiring(life.incarnation, Instant.parse("9999-01-01T00:00:00Z")), Pace.BATCH + busy);
-        life.slots.change(() -> held.forEach(row -> life.slots.disarm(row.id())));
+        life.slots.change(() -> {
+            held.forEach(row -> life.slots.disarm(row.id()));
+            life.slots.deferred().keySet().forEach(life.slots::disarm);
+        });
         // Rows that somebody keeps locked are left to the peers, who expire whatever a stopped node still has.
-        if (busy == 0 && (held.isEmpty() || life.clock.nanos() - stopRunsAt >= 0)) {
+        if (busy == 0
+                && ((held.isEmpty() && life.slots.deferred().isEmpty()) || life.clock.nanos() - stopRunsAt >= 0)) {
             life.writer.write(batch -> batch.events.add(
                     Event.ofNode(life.clock.now(), Event.Kind.LEAVE, life.name, life.name + " has stopped")));
             life.store.nodes().setState(life.name, life.incarnation, NodeRow.State.STOPPED);

@@ -44,6 +44,7 @@ public final class Execution {
     final long startedNanos;
 
     private final Board board;
+    private final @Nullable Deferred deferred;
     private final Progress progress;
     private final @Nullable Instant request;
 
@@ -61,6 +62,7 @@ public final class Execution {
         this.slot = slot;
         this.spec = slot.spec;
         this.basis = slot.row;
+        this.deferred = board.deferred.get(slot.id);
         this.progress = slot.progress;
         this.request = slot.row.activity().runRequest();
         this.run = run;
@@ -242,15 +244,20 @@ public final class Execution {
 
     private Supplier<Result> storing(Store store, Result result) {
         return () -> {
-            TaskState row = store.tasks().awaitLock(basis.id());
-            if (row == null || !result.isNewTo(row)) {
+            TaskState stored = store.tasks().awaitLock(basis.id());
+            TaskState row = stored;
+            if (stored != null && stored.untouched() && deferred != null) {
+                row = deferred.at(requireNonNull(
+                        store.tasks().lockUntouched(List.of(stored.id())).get(stored.id())));
+            }
+            if (stored == null || row == null || !result.isNewTo(row)) {
                 throw new Fenced("this node no longer holds the task");
             }
             TaskState after = result.applyTo(row);
             if (after == null) {
                 store.tasks().delete(List.of(row.id()));
             } else {
-                store.tasks().update(List.of(new TaskTable.Change(row, after)));
+                store.tasks().update(List.of(new TaskTable.Change(stored, after)));
             }
             store.runs().save(result.history());
             return result.with(Result.Storage.COMMITTED);
@@ -258,7 +265,7 @@ public final class Execution {
     }
 
     public void saveCheckpoint(TaskTable tasks, String checkpoint) {
-        if (!tasks.saveCheckpoint(basis.id(), run.incarnation(), run.epoch(), checkpoint)) {
+        if (!tasks.saveCheckpoint(basis.id(), run.incarnation(), run.epoch(), deferred != null, checkpoint)) {
             throw new Fenced("the checkpoint was not saved: this node no longer holds the task");
         }
     }

@@ -32,7 +32,7 @@ final class Intake {
             return Pace.IDLE;
         }
         int count = life.writer.write(batch -> {
-            List<TaskRow> rows = life.store.tasks().lock(new Scan.Unreviewed(), Pace.BATCH);
+            List<TaskRow> rows = life.claims.unclaimed(life.store.tasks().lock(new Scan.Unreviewed(), Pace.BATCH));
             Map<Long, TaskState> before = Batch.statesById(rows);
             List<Reviews.Reviewed> reviewed = life.review(rows);
             Map<Long, TaskState> reserved = reserveNewcomers(

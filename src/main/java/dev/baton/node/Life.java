@@ -32,6 +32,7 @@ final class Life {
     final Store store;
 
     final Writer writer;
+    final Claims claims;
 
     volatile Settings settings;
     volatile double load;
@@ -58,6 +59,7 @@ final class Life {
         this.board = new Board(this);
         this.slots = new Slots(board);
         this.writer = new Writer(this);
+        this.claims = new Claims(this);
     }
 
     /** Asks for a round of the work loop ahead of its time. */

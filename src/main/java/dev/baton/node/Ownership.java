@@ -91,6 +91,14 @@ final class Ownership {
         return task.with(task.lease().ended(until)).with(mark);
     }
 
+    /** Ends a claim whose node cannot write the row. The job may have run, so the epoch of that run is used up. */
+    static TaskState forfeit(TaskState task, String node) {
+        Lease lease = task.lease();
+        return task.with(task.review().outdated())
+                .with(new Lease(null, 0, null, null, lease.version() + 1, lease.epoch() + 1))
+                .with(task.trail().from(node).withLapse(Trail.Lapse.CRASH));
+    }
+
     /** Takes a task from a holder that cannot release it. The lease ends now, or when its run's grace does. */
     static TaskState expire(TaskState task, Reason reason, Instant now, Duration grace) {
         TaskState lapsed = task.with(task.trail().from(task.lease().holder()).withLapse(Trail.Lapse.CRASH));

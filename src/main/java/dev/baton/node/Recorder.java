@@ -68,8 +68,7 @@ final class Recorder {
     }
 
     private Stored store(Batch batch, Map<Long, List<Result>> byTask, List<Execution> starts) {
-        Map<Long, TaskState> locked = new HashMap<>();
-        life.store.tasks().lockStates(byTask.keySet()).forEach(row -> locked.put(row.id(), row));
+        Map<Long, Claims.Locked> locked = life.claims.lockStates(byTask.keySet());
         Set<Long> blocked = blocked(byTask, locked);
         Map<Long, Execution> started = new HashMap<>();
         for (Execution start : starts) {
@@ -86,8 +85,8 @@ final class Recorder {
             if (blocked.contains(task.getKey())) {
                 continue;
             }
-            TaskState row = locked.get(task.getKey());
-            boolean mine = row != null && row.lease().incarnation() == life.incarnation;
+            Claims.Locked row = locked.get(task.getKey());
+            boolean mine = row != null && row.row().lease().incarnation() == life.incarnation;
             for (Result result : task.getValue()) {
                 record(batch, result);
                 strays |= !mine && result.storage() != Result.Storage.COMMITTED;
@@ -107,25 +106,26 @@ final class Recorder {
         return new Stored(held, blocked);
     }
 
-    private Set<Long> blocked(Map<Long, List<Result>> byTask, Map<Long, TaskState> locked) {
+    private Set<Long> blocked(Map<Long, List<Result>> byTask, Map<Long, Claims.Locked> locked) {
         Set<Long> blocked = new HashSet<>();
         List<Long> missing = new ArrayList<>();
         Map<Long, String> leaving = new HashMap<>();
         byTask.forEach((id, results) -> {
-            TaskState row = locked.get(id);
+            Claims.Locked row = locked.get(id);
             Result last = results.isEmpty() ? null : results.get(results.size() - 1);
             if (row == null) {
                 missing.add(id);
             } else if (last != null
                     && last.sequel().done()
                     && last.spec().definition().name() != null
-                    && last.applyTo(row) == null) {
+                    && last.applyTo(row.row()) == null) {
                 leaving.put(id, last.spec().definition().name());
             }
         });
         if (!missing.isEmpty()) {
             life.store.tasks().read(missing).stream()
-                    .filter(row -> row.state().lease().incarnation() == life.incarnation)
+                    .filter(row ->
+                            row.state().lease().incarnation() == life.incarnation || life.claims.covers(row.state()))
                     .forEach(row -> blocked.add(row.id()));
         }
         if (!leaving.isEmpty()) {
@@ -151,12 +151,13 @@ final class Recorder {
         }
     }
 
-    private @Nullable TaskState apply(Batch batch, TaskState row, List<Result> results, @Nullable Execution start) {
-        TaskState after = row;
+    private @Nullable TaskState apply(
+            Batch batch, Claims.Locked locked, List<Result> results, @Nullable Execution start) {
+        TaskState after = locked.row();
         for (Result result : results) {
             TaskState next = result.applyTo(after);
             if (next == null) {
-                batch.deletes.add(row.id());
+                batch.deletes.add(after.id());
                 return null;
             }
             if (after.review().active() && !next.review().active()) {
@@ -173,7 +174,7 @@ final class Recorder {
                 && after.progress().runCount() < start.runCount()) {
             after = withStart(after, start);
         }
-        batch.change(row, after);
+        batch.change(locked.stored(), after);
         return after;
     }
 

@@ -47,7 +47,7 @@ final class Reviews {
         }
         Spec spec;
         try {
-            spec = Spec.of(row.definition(), now);
+            spec = Spec.of(row.definition());
             checkPayload(handlers.get(spec.placement().handler()), row.definition());
         } catch (IllegalArgumentException e) {
             return invalid(row, Words.cut(String.valueOf(e.getMessage()), 1000), now);

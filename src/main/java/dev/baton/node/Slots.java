@@ -6,8 +6,10 @@ import dev.baton.model.Outcome;
 import dev.baton.model.TaskState;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -106,6 +108,7 @@ final class Slots {
     /** The row is no longer this node's. Its slot stays until its run has ended and its results are in the history. */
     void lose(long id, String why) {
         board.disarmed.remove(id);
+        board.deferred.remove(id);
         Slot slot = board.slots.get(id);
         if (slot == null) {
             return;
@@ -123,6 +126,7 @@ final class Slots {
     void stored(long id, int results, @Nullable TaskState row) {
         Slot slot = requireNonNull(board.slots.get(id));
         slot.unstored -= results;
+        board.deferred.remove(id);
         if (row == null || slot.gone) {
             lose(id, "its row was deleted or changed hands");
         } else if (!refresh(row)) {
@@ -169,7 +173,7 @@ final class Slots {
         List<Long> unseen = new ArrayList<>();
         for (Iterator<Slot> each = board.slots.values().iterator(); each.hasNext(); ) {
             Slot slot = each.next();
-            if (seen.contains(slot.id) || slot.gone) {
+            if (seen.contains(slot.id) || slot.gone || board.deferred.containsKey(slot.id)) {
                 continue;
             }
             board.queues.remove(slot);
@@ -182,6 +186,30 @@ final class Slots {
             }
         }
         return unseen;
+    }
+
+    /** Brings a poll's time back to the oldest claim whose run could be going, or start, with no trace in the history. */
+    Instant watchedSince(Instant polledAt) {
+        synchronized (board) {
+            Instant since = polledAt;
+            for (Deferred deferred : board.deferred.values()) {
+                Slot slot = requireNonNull(board.slots.get(deferred.held().id()));
+                boolean unseen =
+                        slot.idle() || (slot.running != null && slot.running.launched() && !slot.running.inHistory);
+                since = unseen && deferred.readAt().isBefore(since) ? deferred.readAt() : since;
+            }
+            return since;
+        }
+    }
+
+    /** Call it ahead of {@link #adopt}. */
+    void defer(Map<Long, Deferred> claimed) {
+        board.deferred.putAll(claimed);
+    }
+
+    /** Only the work loop changes these, so it may read them at any time. */
+    Map<Long, Deferred> deferred() {
+        return Collections.unmodifiableMap(board.deferred);
     }
 
     void pauseCluster(boolean paused) {

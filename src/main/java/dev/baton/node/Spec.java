@@ -30,7 +30,7 @@ public record Spec(Definition definition, Schedule schedule, Placement placement
     }
 
     /** Throws an IllegalArgumentException that names the first column that is wrong, and what would be right. */
-    public static Spec of(Definition d, Instant now) {
+    public static Spec of(Definition d) {
         Names.checked("handler", d.handler());
         checkName("tag", d.tag());
         checkName("pin", d.pin());

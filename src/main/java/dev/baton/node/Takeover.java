@@ -15,6 +15,7 @@ import dev.baton.model.Trail;
 import dev.baton.model.Words;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -27,12 +28,13 @@ final class Takeover {
         this.life = life;
     }
 
-    /** Locks rows as told and preempts those that this node can run. Returns how many rows it wrote. */
+    /** Locks rows as told and preempts those that this node can run. Returns how many it wrote or claimed. */
     int preempt(View view, Function<Batch, List<TaskRow>> locking) {
         List<Reviews.Reviewed> won = new ArrayList<>();
+        Map<Long, Deferred> deferred = new HashMap<>();
         int written = life.writer.write(batch -> {
             // A row that still has a slot has a run from an earlier epoch, which must end first.
-            List<TaskRow> rows = locking.apply(batch).stream()
+            List<TaskRow> rows = life.claims.unclaimed(locking.apply(batch)).stream()
                     .filter(row -> !life.slots.has(row.id()))
                     .toList();
             Map<Long, TaskState> before = Batch.statesById(rows);
@@ -40,21 +42,36 @@ final class Takeover {
             double load = view.load(self);
             Instant now = life.clock.now();
             for (Reviews.Reviewed task : life.review(rows)) {
+                TaskState stored = requireNonNull(before.get(task.row().id()));
                 TaskState after = task.state();
                 Spec spec = task.spec();
                 if (spec != null && life.canRun(spec.placement()) && (!spec.oneOff() || isDue(after, view))) {
                     after = Ownership.preempt(noteDowntime(view, after), self, load, now, view.settings());
                     won.add(new Reviews.Reviewed(task.row().with(after), spec, null));
+                    if (Deferred.suits(stored, spec)) {
+                        deferred.put(
+                                after.id(),
+                                new Deferred(
+                                        stored,
+                                        after,
+                                        requireNonNull(spec.definition().editedAt()),
+                                        now));
+                        continue;
+                    }
                     batch.event(spec.oneOff() ? null : moved(task.row(), load, now));
                 } else if (after.lease().expiresAt() != null) {
                     after = Ownership.release(after, Reason.UNFIT, now);
                 }
-                batch.change(requireNonNull(before.get(after.id())), after);
+                batch.change(stored, after);
                 batch.event(task.event());
             }
-            return batch.changes.size();
+            batch.deferred.putAll(deferred);
+            return batch.changes.size() + deferred.size();
         });
-        life.slots.change(() -> won.forEach(task -> life.slots.adopt(task.state(), requireNonNull(task.spec()))));
+        life.slots.change(() -> {
+            life.slots.defer(deferred);
+            won.forEach(task -> life.slots.adopt(task.state(), requireNonNull(task.spec())));
+        });
         return written;
     }
 

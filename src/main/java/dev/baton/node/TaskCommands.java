@@ -31,8 +31,8 @@ final class TaskCommands {
             return;
         }
         term.advance(command, batch -> {
-            List<TaskRow> locked =
-                    life.store.tasks().lock(rows.stream().map(TaskRow::id).toList());
+            List<TaskRow> locked = life.claims.unclaimed(
+                    life.store.tasks().lock(rows.stream().map(TaskRow::id).toList()));
             if (locked.size() < rows.size()) {
                 return null;
             }
@@ -56,7 +56,7 @@ final class TaskCommands {
                 locked.stream()
                         .filter(row -> row.state().review().state() == Review.State.FAILED)
                         .forEach(row -> batch.change(
-                                row.state(), Reviews.activate(row.state(), Spec.of(row.definition(), now), now)));
+                                row.state(), Reviews.activate(row.state(), Spec.of(row.definition()), now)));
                 require(
                         !batch.changes.isEmpty(),
                         "it is " + Words.of(locked.get(0).state().review().state())

@@ -43,11 +43,13 @@ final class Worker {
         Coordinator coordinator = new Coordinator(life, marker);
         BooleanSupplier unsettled = () -> preempter.claiming() || sweeper.sweeping();
         this.duties = List.of(
+                life.claims::reconcile,
                 preempter::reserved,
                 agenda::step,
                 renewer::step,
                 new Watcher(life)::step,
                 sweeper::step,
+                new Forfeits(life)::step,
                 intake::review,
                 intake::promote,
                 preempter::free,
@@ -56,7 +58,8 @@ final class Worker {
                 view -> balancer.step(view, unsettled.getAsBoolean()),
                 new Elector(life)::step,
                 view -> coordinator.step(view, unsettled.getAsBoolean()));
-        this.lastDuties = List.of(view -> requireNonNull(departure).step(view), agenda::step, renewer::step);
+        this.lastDuties = List.of(
+                life.claims::reconcile, view -> requireNonNull(departure).step(view), agenda::step, renewer::step);
     }
 
     Life life() {

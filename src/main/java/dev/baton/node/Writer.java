@@ -40,6 +40,7 @@ final class Writer {
             inDoubt = true;
             throw e;
         }
+        life.claims.committed(batch);
         batch.events.forEach(event -> Journal.tell(life.env.observer(), event));
         batch.ended.forEach(ended -> life.env.observer().run(ended.run(), ended.again()));
         return result;
@@ -68,6 +69,7 @@ final class Writer {
         if (!batch.events.isEmpty()) {
             store.events().add(batch.events);
         }
+        life.claims.publish(batch);
         if (!after.equals(holdings)) {
             publish(inDoubt ? store.tasks().count(life.incarnation) : after);
         }

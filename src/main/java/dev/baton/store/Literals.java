@@ -1,9 +1,10 @@
 package dev.baton.store;
 
 import dev.baton.model.Words;
-import java.sql.PreparedStatement;
+import java.nio.charset.StandardCharsets;
+import java.sql.Statement;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
@@ -13,13 +14,11 @@ import org.jooq.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SQL text in the making, for statements with thousands of values. Numbers, times and Baton's own words are written in
- * place, which is several times cheaper than binding them; all other text is bound.
+ * SQL text in the making, for statements with thousands of values. All are written in place, since the driver takes longer
+ * to prepare such a statement than to run it. Text is written in hex, which no content and no SQL mode can turn into SQL.
  */
 final class Literals {
     private final StringBuilder text = new StringBuilder();
-    private final List<String> bound = new ArrayList<>();
-    private long boundLength;
 
     Literals sql(String fragment) {
         text.append(fragment);
@@ -33,9 +32,9 @@ final class Literals {
 
     Literals value(@Nullable Object value) {
         if (value instanceof String string) {
-            text.append('?');
-            bound.add(string);
-            boundLength += string.length();
+            text.append("_utf8mb4 x'")
+                    .append(HexFormat.of().formatHex(string.getBytes(StandardCharsets.UTF_8)))
+                    .append('\'');
         } else if (value instanceof Instant instant) {
             text.append('\'').append(UtcBinding.text(instant)).append('\'');
         } else if (value instanceof Enum<?> constant) {
@@ -59,16 +58,14 @@ final class Literals {
     }
 
     long length() {
-        return text.length() + boundLength;
+        return text.length();
     }
 
     void execute(DSLContext sql) {
         sql.connection(connection -> {
-            try (PreparedStatement statement = connection.prepareStatement(text.toString())) {
-                for (int i = 0; i < bound.size(); i++) {
-                    statement.setString(i + 1, bound.get(i));
-                }
-                statement.executeUpdate();
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                statement.executeUpdate(text.toString());
             }
         });
     }

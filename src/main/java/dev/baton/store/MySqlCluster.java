@@ -1,5 +1,6 @@
 package dev.baton.store;
 
+import static dev.baton.store.schema.Tables.BATON_CLAIMS;
 import static dev.baton.store.schema.Tables.BATON_CLUSTER;
 import static dev.baton.store.schema.Tables.BATON_HOLDINGS;
 import static dev.baton.store.schema.Tables.BATON_NODES;
@@ -8,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.BatonException;
+import dev.baton.model.Claim;
 import dev.baton.model.ClusterRow;
 import dev.baton.model.Election;
 import dev.baton.model.NodeRow;
@@ -102,6 +104,7 @@ final class MySqlCluster implements ClusterTable {
         List<NodeRow> nodes = new ArrayList<>();
         Map<Long, Map<Pile, Long>> holdings = new HashMap<>();
         List<Survey.OpenMarks> marks = new ArrayList<>();
+        List<Claim> claims = new ArrayList<>();
         List<Field<?>> markKey = List.of(T.INCARNATION, T.CANDIDATE, T.PLACEMENT, T.LOAD_WEIGHT, T.REASON);
         new Sections()
                 .add(
@@ -150,6 +153,7 @@ final class MySqlCluster implements ClusterTable {
                                 requireNonNullElse(r.wordOrNull(Reason.class), Reason.COMMAND),
                                 r.number(),
                                 requireNonNullElse(r.timeOrNull(), Instant.EPOCH))))
+                .add(MySqlClaims.COLUMNS, select -> select.from(BATON_CLAIMS), r -> claims.add(MySqlClaims.claim(r)))
                 .fetch(sql);
         if (heads.isEmpty()) {
             throw new BatonException(
@@ -163,6 +167,7 @@ final class MySqlCluster implements ClusterTable {
                 nodes,
                 holdings,
                 marks,
+                claims,
                 heads.get(0).work());
     }
 

@@ -89,7 +89,7 @@ final class MySqlCommands implements CommandTable {
 
     @Override
     public void prune(Instant before, int limit) {
-        Pruning.delete(
+        Sql.delete(
                 sql,
                 C,
                 C.ID,

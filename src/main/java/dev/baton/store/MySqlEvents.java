@@ -74,7 +74,7 @@ final class MySqlEvents implements EventTable {
                 .takeWhile(Old::due)
                 .map(Old::id)
                 .toList();
-        Pruning.delete(sql, E, E.ID, ids);
+        Sql.delete(sql, E, E.ID, ids);
         return ids.size() == limit;
     }
 }

@@ -159,7 +159,7 @@ final class MySqlRuns implements RunTable {
         }
         Map<Long, Instant> keptFrom =
                 keptFrom(old.stream().map(Old::taskId).collect(Collectors.toSet()), retention.keep());
-        Pruning.delete(
+        Sql.delete(
                 sql,
                 R,
                 R.ID,

@@ -17,6 +17,11 @@ abstract class MySqlStore implements Store {
     }
 
     @Override
+    public ClaimTable claims() {
+        return new MySqlClaims(sql());
+    }
+
+    @Override
     public NodeTable nodes() {
         return new MySqlNodes(sql());
     }

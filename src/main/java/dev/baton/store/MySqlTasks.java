@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class MySqlTasks implements TaskTable {
     private static final BatonTasks T = BATON_TASKS;
 
+    private static final Condition UNTOUCHED = T.REVIEWS.eq(0).and(T.VERSION.eq(0L));
+
     private final DSLContext sql;
 
     MySqlTasks(DSLContext sql) {
@@ -71,6 +73,20 @@ final class MySqlTasks implements TaskTable {
 
     private SelectConditionStep<Record> byId(List<Field<?>> fields, List<Long> ids) {
         return sql.select(fields).from(TaskScans.BY_ID).where(Sql.in(T.ID, ids));
+    }
+
+    @Override
+    public Map<Long, Instant> lockUntouched(Collection<Long> ids) {
+        Map<Long, Instant> stamps = new HashMap<>();
+        for (List<Long> list : Sql.lists(ids)) {
+            Rows.each(
+                    byId(List.of(T.ID, Sql.micros(T.EDITED_AT)), list)
+                            .and(UNTOUCHED)
+                            .forUpdate()
+                            .skipLocked(),
+                    row -> stamps.put(row.number(), requireNonNullElse(row.microsOrNull(), Instant.EPOCH)));
+        }
+        return stamps;
     }
 
     @Override
@@ -145,17 +161,17 @@ final class MySqlTasks implements TaskTable {
     }
 
     @Override
-    public Backlog ready(int sample) {
-        return backlog(Lane.READY, sample);
+    public Backlog ready(int sample, Set<Long> except) {
+        return backlog(Lane.READY, IdRanges.exclude(T.ID, except), sample);
     }
 
     @Override
     public Backlog free(int sample) {
-        return backlog(Lane.FREE, sample);
+        return backlog(Lane.FREE, DSL.noCondition(), sample);
     }
 
     /** Walks the lane and leaps over the rest of each long queue, so that one that nobody can run hides no other. */
-    private Backlog backlog(Lane lane, int sample) {
+    private Backlog backlog(Lane lane, Condition which, int sample) {
         List<Group> groups = new ArrayList<>();
         Map<Long, Long> claimed = new HashMap<>();
         boolean partial = false;
@@ -164,7 +180,7 @@ final class MySqlTasks implements TaskTable {
             List<Group> page = new ArrayList<>();
             Table<?> head = DSL.select(T.LANE_QUEUE, T.LANE_RANK, T.ID)
                     .from(TaskScans.BY_LANE)
-                    .where(lane.of(0).and(from))
+                    .where(lane.of(0).and(from).and(which))
                     .orderBy(T.LANE_QUEUE, T.LANE_RANK, T.LANE_TIME)
                     .limit(sample)
                     .asTable(T.getName());
@@ -229,9 +245,7 @@ final class MySqlTasks implements TaskTable {
 
     @Override
     public void delete(Collection<Long> ids) {
-        // Only this form of DELETE takes an index hint. On a small table the other scans, and waits for any locked row.
-        Sql.lists(ids)
-                .forEach(list -> sql.execute("delete {0} from {1} where {2}", T, TaskScans.BY_ID, Sql.in(T.ID, list)));
+        Sql.delete(sql, T, T.ID, ids);
     }
 
     @Override
@@ -240,8 +254,9 @@ final class MySqlTasks implements TaskTable {
     }
 
     @Override
-    public boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint) {
-        Condition held = T.ID.eq(id).and(T.INCARNATION.eq(incarnation)).and(T.EPOCH.eq(epoch));
+    public boolean saveCheckpoint(long id, long incarnation, long epoch, boolean claimed, String checkpoint) {
+        Condition written = T.INCARNATION.eq(incarnation).and(T.EPOCH.eq(epoch));
+        Condition held = T.ID.eq(id).and(claimed ? written.or(UNTOUCHED) : written);
         // A driver set to useAffectedRows counts no row for a checkpoint that is saved twice.
         return sql.update(T)
                                 .set(T.CHECKPOINT, checkpoint)

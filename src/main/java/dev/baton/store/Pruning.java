@@ -2,9 +2,7 @@ package dev.baton.store;
 
 import dev.baton.model.Settings;
 import java.time.Instant;
-import java.util.List;
 import org.jooq.Condition;
-import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
@@ -18,11 +16,5 @@ final class Pruning {
             Table<?> table, Field<Long> id, Field<Instant> time, Instant now, Settings.Retention retention) {
         return time.lt(now.minus(retention.age()))
                 .or(id.le(DSL.field(DSL.select(DSL.max(id)).from(table)).minus(retention.rows())));
-    }
-
-    static void delete(DSLContext sql, Table<?> table, Field<Long> id, List<Long> ids) {
-        for (List<Long> list : Sql.lists(ids)) {
-            sql.execute("delete {0} from {1} where {2}", table, table.forceIndex("PRIMARY"), Sql.in(id, list));
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.baton.store;
 import dev.baton.model.Pile;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A set of task rows that is one range, or a few, of an index. */
@@ -14,7 +15,7 @@ public sealed interface Scan {
     record Due(Instant now) implements Scan {}
 
     /** One queue of ready one-offs: those asked for by {@code run}, then by priority, then earliest first. */
-    record Ready(String queue) implements Scan {}
+    record Ready(String queue, Set<Long> except) implements Scan {}
 
     /** Standing tasks with no lease, earliest first. */
     record Free(Pile pile) implements Scan {}

@@ -13,6 +13,7 @@ import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.SQLDialect;
 import org.jooq.Select;
+import org.jooq.Table;
 import org.jooq.conf.RenderQuotedNames;
 import org.jooq.impl.DSL;
 
@@ -54,6 +55,13 @@ final class Sql {
     static Condition in(Field<Long> field, Collection<Long> values) {
         String list = values.stream().map(String::valueOf).collect(Collectors.joining(","));
         return values.isEmpty() ? DSL.falseCondition() : DSL.condition("{0} in ({1})", field, DSL.raw(list));
+    }
+
+    /** Only this form of DELETE takes an index hint. On a small table the other scans, and waits for any locked row. */
+    static void delete(DSLContext sql, Table<?> table, Field<Long> id, Collection<Long> ids) {
+        for (List<Long> list : lists(ids)) {
+            sql.execute("delete {0} from {1} where {2}", table, table.forceIndex("PRIMARY"), in(id, list));
+        }
     }
 
     /** Splits values, in ascending order, into lists that are short enough for IN. */

@@ -12,6 +12,8 @@ public interface Store extends AutoCloseable {
 
     RunTable runs();
 
+    ClaimTable claims();
+
     NodeTable nodes();
 
     ClusterTable cluster();

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -149,7 +150,7 @@ public final class TaskCounts {
     private static Map<Placement, Count> queues(DSLContext sql) {
         MySqlTasks tasks = new MySqlTasks(sql);
         Map<Placement, Count> queues = new LinkedHashMap<>();
-        for (TaskTable.Backlog backlog : List.of(tasks.free(ROW_CAP), tasks.ready(ROW_CAP))) {
+        for (TaskTable.Backlog backlog : List.of(tasks.free(ROW_CAP), tasks.ready(ROW_CAP, Set.of()))) {
             for (TaskTable.Group group : backlog.groups()) {
                 queues.merge(Placement.parse(group.queue()), new Count(group.count(), backlog.partial()), Count::plus);
             }

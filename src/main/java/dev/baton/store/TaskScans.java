@@ -50,7 +50,9 @@ final class TaskScans {
         } else if (scan instanceof Scan.Ready ready) {
             // The index gives the order. MySQL would sort for an ORDER BY, as the text is not in the column's
             // collation.
-            return new Range(BY_LANE, Lane.READY.of(0).and(T.LANE_QUEUE.eq(ready.queue())));
+            return new Range(
+                    BY_LANE,
+                    Lane.READY.of(0).and(T.LANE_QUEUE.eq(ready.queue())).and(IdRanges.exclude(T.ID, ready.except())));
         } else if (scan instanceof Scan.Free free) {
             return new Range(
                     BY_LANE,

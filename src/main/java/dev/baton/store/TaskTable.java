@@ -50,6 +50,9 @@ public interface TaskTable {
     /** As {@link #lock(Collection)}, without reading the definitions. */
     List<TaskState> lockStates(Collection<Long> ids);
 
+    /** As {@link #lock(Collection)}, for rows that are {@linkplain TaskState#untouched untouched}. Gives their stamps. */
+    Map<Long, Instant> lockUntouched(Collection<Long> ids);
+
     /** Locks one row, waiting for it if need be; null if it is gone. */
     @Nullable
     TaskState awaitLock(long id);
@@ -74,7 +77,7 @@ public interface TaskTable {
     Map<String, List<Long>> named(Collection<String> names);
 
     /** Ready one-offs, up to {@code sample} of each queue. */
-    Backlog ready(int sample);
+    Backlog ready(int sample, Set<Long> except);
 
     /** Free standing tasks, up to {@code sample} of each queue. */
     Backlog free(int sample);
@@ -91,6 +94,9 @@ public interface TaskTable {
     @Nullable
     String checkpoint(long id);
 
-    /** Returns false, and writes nothing, unless the row is still held by that incarnation at that epoch. */
-    boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint);
+    /**
+     * Returns false, and writes nothing, unless the row is still held by that incarnation at that epoch, or is
+     * {@code claimed} by it and untouched.
+     */
+    boolean saveCheckpoint(long id, long incarnation, long epoch, boolean claimed, String checkpoint);
 }

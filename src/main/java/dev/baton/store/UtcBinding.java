@@ -32,8 +32,9 @@ public final class UtcBinding implements Binding<LocalDateTime, Instant> {
 
     /** The text of a DATETIME literal, cut to microseconds: the server would round, perhaps into the future. */
     static String text(Instant instant) {
-        String iso = instant.truncatedTo(ChronoUnit.MICROS).toString();
-        return iso.substring(0, iso.length() - 1).replace('T', ' ');
+        return LocalDateTime.ofInstant(instant.truncatedTo(ChronoUnit.MICROS), ZoneOffset.UTC)
+                .toString()
+                .replace('T', ' ');
     }
 
     private static @Nullable String textOrNull(@Nullable Instant instant) {

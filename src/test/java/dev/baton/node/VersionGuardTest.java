@@ -13,6 +13,7 @@ import dev.baton.store.Store;
 import dev.baton.store.TaskTable;
 import dev.baton.testing.TestDatabase;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,7 +43,7 @@ class VersionGuardTest {
                 Store late = new Database(db.dataSource()).session()) {
             db.update("INSERT INTO baton_tasks (handler) VALUES ('noop')");
             Settings settings = early.cluster().survey(0).cluster().settings();
-            List<TaskTable.Seen> seen = late.tasks().find(new Scan.Ready("noop||"), 1);
+            List<TaskTable.Seen> seen = late.tasks().find(new Scan.Ready("noop||", Set.of()), 1);
 
             assertThat(write(early, seen, preempt("early", settings))).isTrue();
             if (freedAgain) {

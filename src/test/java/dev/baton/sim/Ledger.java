@@ -1,5 +1,6 @@
 package dev.baton.sim;
 
+import dev.baton.model.Claim;
 import dev.baton.model.Definition;
 import dev.baton.model.Event;
 import dev.baton.model.TaskRow;
@@ -29,6 +30,9 @@ final class Ledger {
     private final World world;
     private final Map<String, List<SimRun>> going = new HashMap<>();
 
+    /** Whose claim each task was last added to. */
+    private final Map<Long, String> claimants = new HashMap<>();
+
     Ledger(World world) {
         this.world = world;
     }
@@ -56,14 +60,40 @@ final class Ledger {
         }
         rivals(run).add(run);
         TaskRow row = world.db.task(run.job.id);
-        if (row != null
-                && (row.state().lease().incarnation() != run.row.incarnation()
-                        || row.state().lease().epoch() != run.row.epoch())) {
-            world.fail(Check.ONE_HOLDER, run + " began under " + row.state().lease());
+        if (row != null && !holds(run, row.state())) {
+            world.fail(Check.ONE_HOLDER, run + " began under " + row.state().lease() + " and " + world.db.claims());
         }
         checkTime(run);
+        run.job.runs.forEach(earlier -> checkTokens(earlier, run));
         run.job.runs.stream().filter(run::repeats).forEach(earlier -> checkRepeat(earlier, run));
         run.job.runs.add(run);
+    }
+
+    private boolean holds(SimRun run, TaskState row) {
+        return row.untouched()
+                ? world.db.claims().stream()
+                        .filter(claim -> claim.taskIds().contains(row.id()))
+                        .map(Claim::incarnation)
+                        .toList()
+                        .equals(List.of(run.row.incarnation()))
+                : row.heldBy(run.row.incarnation(), run.row.epoch());
+    }
+
+    /** What a handler passes on to other systems: its epoch as a fence, and its instant against repeats. */
+    private void checkTokens(SimRun earlier, SimRun run) {
+        if (earlier.row.incarnation() != run.row.incarnation() && earlier.row.epoch() >= run.row.epoch()) {
+            world.fail(Check.FENCED, run + " has no later epoch than " + earlier);
+        }
+        Job job = run.job;
+        if (run.kind == Job.Kind.ONE_OFF
+                && !job.changedKind()
+                && job.requests.isEmpty()
+                && !job.retried
+                && run.repeats(earlier) != run.row.scheduledAt().equals(earlier.row.scheduledAt())) {
+            world.fail(
+                    Check.EXACTLY_ONCE,
+                    "the instants of " + earlier + " and " + run + " mislead as to whether it is a repeat");
+        }
     }
 
     private void checkTime(SimRun run) {
@@ -136,8 +166,8 @@ final class Ledger {
         }
         TaskState was = before.state();
         TaskState is = after.state();
-        if (is.progress().runCount() != was.progress().runCount()
-                && !by.equals(was.lease().holder())) {
+        String holder = was.untouched() ? claimants.get(was.id()) : was.lease().holder();
+        if (is.progress().runCount() != was.progress().runCount() && !by.equals(holder)) {
             world.fail(Check.FENCED, by + " stored a result in #" + was.id() + " under " + was.lease());
         }
         if (is.review().pile() != null
@@ -145,6 +175,12 @@ final class Ledger {
                         || !Objects.equals(is.mark().candidate(), was.mark().candidate()))) {
             movedAt = world.time.now();
         }
+    }
+
+    void claimed(Claim claim) {
+        world.log(claim.node(), () -> "claims " + claim.taskIds());
+        world.count("claims saved");
+        claim.taskIds().forEach(id -> claimants.put(id, claim.node()));
     }
 
     void announced(Event event) {

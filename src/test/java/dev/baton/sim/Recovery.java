@@ -44,7 +44,8 @@ final class Recovery {
 
     /** Null if all is well. */
     World.Violation complaint() {
-        String amiss = Stream.<Supplier<String>>of(this::nodes, this::tasks, this::holdings, this::history)
+        String amiss = Stream.<Supplier<String>>of(
+                        this::nodes, this::tasks, this::holdings, this::claims, this::history)
                 .map(Supplier::get)
                 .filter(Objects::nonNull)
                 .findFirst()
@@ -168,6 +169,14 @@ final class Recovery {
             }
         }
         return null;
+    }
+
+    private String claims() {
+        return survey.claims().stream()
+                .filter(claim -> !claim.taskIds().isEmpty() || view.node(claim.incarnation()) == null)
+                .map(claim -> "left over: " + claim)
+                .findFirst()
+                .orElse(null);
     }
 
     private String history() {

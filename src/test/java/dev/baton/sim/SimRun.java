@@ -109,7 +109,7 @@ final class SimRun implements Runner.Control {
         returned = true;
         boolean fails = !world.calm && world.dice.chance(job.habit.failure());
         world.ledger.returned(this);
-        if (kind == Job.Kind.SERVICE) {
+        if (kind == Job.Kind.SERVICE || (kind == Job.Kind.ONE_OFF && fails)) {
             saveCheckpoint();
         }
         if (job.habit.transactional() && !fails) {

@@ -29,6 +29,7 @@ final class Simulation {
     private static void play(World world) {
         world.log("", world.scenario::toString);
         world.db.onTask(world.ledger::written);
+        world.db.onClaim(world.ledger::claimed);
         world.db.onEvent(world.ledger::announced);
         for (int number = 1; number <= world.scenario.nodes(); number++) {
             world.machines.add(new Machine(world, number));

@@ -31,7 +31,9 @@ final class Users {
         });
         int actions = dice.between(0, 4 * world.scenario.nodes() + 10);
         for (int i = 0; i < actions; i++) {
-            inStorm(dice.random.nextLong(world.scenario.storm()), this::act);
+            inStorm(
+                    dice.random.nextLong(world.scenario.storm()),
+                    () -> act(dice.pick(List.copyOf(world.ledger.jobs.values()))));
         }
     }
 
@@ -49,12 +51,10 @@ final class Users {
         user.transaction().commit();
     }
 
-    private void act() {
-        Job job = dice.pick(List.copyOf(world.ledger.jobs.values()));
+    private void act(Job job) {
         int roll = dice.between(0, 99);
         if (roll < 15) {
-            commit(user ->
-                    IntStream.range(0, dice.oneOf(1, 1, 2, 8)).forEach(i -> workload.insert(user, Job.Kind.ONE_OFF)));
+            addJobs();
         } else if (roll < 20) {
             commit(workload::insert);
         } else if (roll < 45) {
@@ -77,6 +77,18 @@ final class Users {
             world.ledger.pausedAt = Math.min(world.ledger.pausedAt, world.time.now());
             set("pause", now -> with(now, !world.calm, now.lease()));
             world.time.after(dice.millis(100, 4000), this::resume);
+        }
+    }
+
+    /** Some are meddled with at once, while a node may hold them by a claim alone. */
+    private void addJobs() {
+        int before = world.ledger.jobs.size();
+        commit(user ->
+                IntStream.range(0, dice.oneOf(1, 1, 2, 8)).forEach(i -> workload.insert(user, Job.Kind.ONE_OFF)));
+        for (Job job : world.ledger.jobs.values().stream().skip(before).toList()) {
+            if (dice.chance(0.4)) {
+                inStorm(dice.millis(0, 700), () -> act(job));
+            }
         }
     }
 

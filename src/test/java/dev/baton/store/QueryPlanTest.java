@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,12 +30,12 @@ class QueryPlanTest {
         all.put("survey", store -> store.cluster().survey(1));
         all.put("agenda", store -> store.tasks().agenda(1, NOW, 1000));
         all.put("flagged", store -> store.tasks().flagged(1, 1000));
-        all.put("ready", store -> store.tasks().ready(1000));
+        all.put("ready", store -> store.tasks().ready(1000, Set.of(7L, 8L)));
         all.put("free", store -> store.tasks().free(1000));
         for (Scan scan : List.of(
                 new Scan.Unreviewed(),
                 new Scan.Due(NOW),
-                new Scan.Ready("noop||"),
+                new Scan.Ready("noop||", Set.of(7L, 8L)),
                 new Scan.Free(PILE),
                 new Scan.ReservedFor("a"),
                 new Scan.Stranded(List.of(1L, 2L), 9, NOW, true),
@@ -43,6 +44,7 @@ class QueryPlanTest {
             all.put("find " + scan, store -> store.tasks().find(scan, 2));
             all.put("lock " + scan, store -> store.tasks().lock(scan, 2));
         }
+        all.put("untouched", store -> store.tasks().lockUntouched(IDS));
         all.put("names", store -> store.tasks().lockNames(List.of("one", "two")));
         all.put("abandoned", store -> store.runs().abandoned(List.of(1L, 2L), 9, 1000));
         all.put("prune", store -> store.runs().prune(0, NOW, new Settings.Retention(Duration.ofDays(1), 100, 1), 5));

@@ -2,6 +2,7 @@ package dev.baton.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.model.Claim;
 import dev.baton.model.ClusterRow;
 import dev.baton.model.CommandRow;
 import dev.baton.model.Election;
@@ -16,6 +17,7 @@ import dev.baton.model.Survey;
 import dev.baton.model.Vitals;
 import dev.baton.sim.memory.MemoryDatabase;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -95,6 +97,26 @@ abstract class StoreContract extends TaskContract {
         assertThat(store.nodes().all()).hasSize(3);
         store.nodes().prune(at(1));
         assertThat(store.nodes().all()).containsExactly(a, b);
+    }
+
+    @Test
+    void keepsOneClaimForEachIncarnation() {
+        Claim first = new Claim(1, "a", T, Set.of(1L, 2L, 3L, 5L, 7L, 8L));
+        Claim empty = new Claim(2, "b", Instant.EPOCH, Set.of());
+        store.claims().save(new Claim(1, "a", at(1), Set.of(4L)));
+        store.claims().save(first);
+        store.claims().save(empty);
+        assertThat(other.claims().all()).containsExactlyInAnyOrder(first, empty);
+        assertThat(other.cluster().survey(0).claims()).containsExactlyInAnyOrder(first, empty);
+
+        store.transaction(() -> {
+            assertThat(store.claims().lock(1)).isEqualTo(first);
+            assertThat(other.claims().lock(1)).isNull();
+            store.claims().delete(1);
+            return true;
+        });
+        assertThat(other.claims().lock(1)).isNull();
+        assertThat(other.claims().all()).containsExactly(empty);
     }
 
     @Test

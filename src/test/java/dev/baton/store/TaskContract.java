@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -95,7 +96,7 @@ abstract class TaskContract extends ContractBase {
     @Test
     void onlyAUsersChangeCountsAsAnEdit() {
         long id = held(1, PILE, T, T);
-        assertThat(store.tasks().saveCheckpoint(id, 1, 3, "here")).isTrue();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 3, false, "here")).isTrue();
         user.edit(id, 0).commit();
         assertThat(row(id).definition().editedAt()).isNull();
 
@@ -110,11 +111,46 @@ abstract class TaskContract extends ContractBase {
     void fencesCheckpoints() {
         long id = held(1, PILE, T, T);
         assertThat(store.tasks().checkpoint(id)).isNull();
-        assertThat(store.tasks().saveCheckpoint(id, 1, 3, "here")).isTrue();
-        assertThat(store.tasks().saveCheckpoint(id, 1, 3, "here")).isTrue();
-        assertThat(store.tasks().saveCheckpoint(id, 2, 3, "another life")).isFalse();
-        assertThat(store.tasks().saveCheckpoint(id, 1, 2, "an old epoch")).isFalse();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 3, false, "here")).isTrue();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 3, false, "here")).isTrue();
+        assertThat(store.tasks().saveCheckpoint(id, 2, 3, false, "another life"))
+                .isFalse();
+        assertThat(store.tasks().saveCheckpoint(id, 1, 2, false, "an old epoch"))
+                .isFalse();
         assertThat(store.tasks().checkpoint(id)).isEqualTo("here");
+    }
+
+    @Test
+    void aClaimFencesTheCheckpointOfAnUntouchedRowOnly() {
+        long untouched = oneOff("h", 0);
+        assertThat(store.tasks().saveCheckpoint(untouched, 1, 1, false, "no claim"))
+                .isFalse();
+        assertThat(store.tasks().saveCheckpoint(untouched, 1, 1, true, "here")).isTrue();
+        assertThat(store.tasks().saveCheckpoint(held(2, null, T, T), 1, 1, true, "taken since"))
+                .isFalse();
+        assertThat(row(untouched).state().untouched()).isTrue();
+    }
+
+    @Test
+    void locksUntouchedRowsAndGivesTheirStamps() {
+        long untouched = oneOff("h", 0);
+        long busy = oneOff("h", 0);
+        List<Long> ids = List.of(untouched, busy, reviewed(null, T), 999L);
+        other.transaction(() -> {
+            other.tasks().lock(List.of(busy));
+            assertThat(store.tasks().lockUntouched(ids))
+                    .isEqualTo(Map.of(untouched, row(untouched).definition().editedAt()));
+            return true;
+        });
+    }
+
+    @Test
+    void passesOverClaimedOneOffs() {
+        List<Long> ids = Stream.generate(() -> oneOff("h", 0)).limit(7).toList();
+        Set<Long> claimed = Set.of(ids.get(0), ids.get(1), ids.get(3), ids.get(6));
+        assertThat(scan(new Scan.Ready("h||", claimed), 9)).containsExactly(ids.get(2), ids.get(4), ids.get(5));
+        assertThat(store.tasks().ready(2, claimed).groups())
+                .containsExactly(new TaskTable.Group("h||", 0, 2, ids.get(2)));
     }
 
     @Test
@@ -161,12 +197,12 @@ abstract class TaskContract extends ContractBase {
         long elsewhere = oneOff("other", 0);
         held(4, null, T, T);
 
-        assertThat(scan(new Scan.Ready("h||"), 9)).containsExactly(asked, high, early, late, low);
-        TaskTable.Backlog all = store.tasks().ready(9);
+        assertThat(scan(new Scan.Ready("h||", Set.of()), 9)).containsExactly(asked, high, early, late, low);
+        TaskTable.Backlog all = store.tasks().ready(9, Set.of());
         assertThat(all.partial()).isFalse();
         assertThat(all.claimed()).isEqualTo(Map.of(4L, 1L));
         assertThat(all.groups()).hasSize(5).contains(new TaskTable.Group("h||", 0, 2, late));
-        TaskTable.Backlog sample = store.tasks().ready(2);
+        TaskTable.Backlog sample = store.tasks().ready(2, Set.of());
         assertThat(sample.partial()).isTrue();
         assertThat(sample.groups())
                 .containsExactlyInAnyOrder(

@@ -52,6 +52,7 @@ final class MemoryCluster implements ClusterTable {
                 nodes,
                 holdings,
                 marks(unusual),
+                db.claims.all(tx),
                 work(
                         unusual,
                         incarnation,

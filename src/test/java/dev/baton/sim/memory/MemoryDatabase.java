@@ -1,5 +1,6 @@
 package dev.baton.sim.memory;
 
+import dev.baton.model.Claim;
 import dev.baton.model.ClusterRow;
 import dev.baton.model.CommandRow;
 import dev.baton.model.Election;
@@ -58,6 +59,7 @@ public final class MemoryDatabase {
     final Table<Long, Numbered<Event>> events = new Table<>();
     final Table<String, NodeRow> nodes = new Table<>();
     final Table<String, Holdings> holdings = new Table<>();
+    final Table<Long, Claim> claims = new Table<>();
     final Table<Long, CommandRow> commands = new Table<>();
     final Table<Integer, ClusterRow> cluster = new Table<>();
     long lastTask;
@@ -95,6 +97,14 @@ public final class MemoryDatabase {
                 listener.committed(by, before == null ? null : before.row(), after == null ? null : after.row());
     }
 
+    public void onClaim(Consumer<Claim> listener) {
+        claims.listener = (by, before, after) -> {
+            if (after != null) {
+                listener.accept(after);
+            }
+        };
+    }
+
     public void onEvent(Consumer<Event> listener) {
         events.listener = (by, before, after) -> {
             if (after != null) {
@@ -117,6 +127,10 @@ public final class MemoryDatabase {
         return runs.where(null, run -> which.test(run.row())).stream()
                 .map(Numbered::row)
                 .toList();
+    }
+
+    public List<Claim> claims() {
+        return claims.all(null);
     }
 
     public CommandRow command(long id) {

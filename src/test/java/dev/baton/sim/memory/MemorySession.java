@@ -1,5 +1,6 @@
 package dev.baton.sim.memory;
 
+import dev.baton.store.ClaimTable;
 import dev.baton.store.ClusterTable;
 import dev.baton.store.CommandTable;
 import dev.baton.store.EventTable;
@@ -139,6 +140,11 @@ public final class MemorySession implements Store {
     @Override
     public RunTable runs() {
         return new MemoryRuns(this);
+    }
+
+    @Override
+    public ClaimTable claims() {
+        return new MemoryClaims(this);
     }
 
     @Override

@@ -97,6 +97,19 @@ final class MemoryTasks implements TaskTable {
     }
 
     @Override
+    public Map<Long, Instant> lockUntouched(Collection<Long> ids) {
+        return session.write("lock untouched rows", tx -> {
+            Map<Long, Instant> stamps = new HashMap<>();
+            for (StoredTask task : byId(tx, ids, false, task -> task)) {
+                if (task.state().untouched() && tasks.tryLock(tx, task.id())) {
+                    stamps.put(task.id(), task.row().definition().editedAt());
+                }
+            }
+            return stamps;
+        });
+    }
+
+    @Override
     public TaskState awaitLock(long id) {
         return session.write("await a lock", tx -> {
             StoredTask task = tasks.lock(tx, id);
@@ -168,23 +181,23 @@ final class MemoryTasks implements TaskTable {
     }
 
     @Override
-    public Backlog ready(int sample) {
+    public Backlog ready(int sample, Set<Long> except) {
         return session.read("ready", tx -> {
             Map<Long, Long> claimed = new HashMap<>();
             tasks.where(tx, task -> task.lane() == Lane.CLAIMED)
                     .forEach(task -> claimed.merge(task.incarnation(), 1L, Long::sum));
-            return backlog(tx, Lane.READY, sample, claimed);
+            return backlog(tx, task -> task.lane() == Lane.READY && !except.contains(task.id()), sample, claimed);
         });
     }
 
     @Override
     public Backlog free(int sample) {
-        return session.read("free", tx -> backlog(tx, Lane.FREE, sample, Map.of()));
+        return session.read("free", tx -> backlog(tx, task -> task.lane() == Lane.FREE, sample, Map.of()));
     }
 
-    private Backlog backlog(Transaction tx, Lane lane, int sample, Map<Long, Long> claimed) {
+    private Backlog backlog(Transaction tx, Predicate<StoredTask> which, int sample, Map<Long, Long> claimed) {
         record Key(String queue, long rank) {}
-        List<StoredTask> rows = inLanes(tx, task -> task.lane() == lane);
+        List<StoredTask> rows = inLanes(tx, which);
         Map<String, Integer> counted = new HashMap<>();
         Map<Key, Group> groups = new LinkedHashMap<>();
         for (StoredTask task : rows) {
@@ -247,12 +260,12 @@ final class MemoryTasks implements TaskTable {
     }
 
     @Override
-    public boolean saveCheckpoint(long id, long incarnation, long epoch, String checkpoint) {
+    public boolean saveCheckpoint(long id, long incarnation, long epoch, boolean claimed, String checkpoint) {
         return session.write("save a checkpoint", tx -> {
             StoredTask task = tasks.lock(tx, id);
             boolean held = task != null
-                    && task.incarnation() == incarnation
-                    && task.state().lease().epoch() == epoch;
+                    && (task.state().heldBy(incarnation, epoch)
+                            || (claimed && task.state().untouched()));
             if (held) {
                 tasks.put(tx, id, StoredTask.of(task.row(), checkpoint));
             }

@@ -27,7 +27,9 @@ final class Scans {
         } else if (scan instanceof Scan.Due due) {
             return task.lane() == Lane.WAITING && task.dueBy(due.now());
         } else if (scan instanceof Scan.Ready ready) {
-            return task.lane() == Lane.READY && task.queue().equals(ready.queue());
+            return task.lane() == Lane.READY
+                    && task.queue().equals(ready.queue())
+                    && !ready.except().contains(task.id());
         } else if (scan instanceof Scan.Free free) {
             return task.lane() == Lane.FREE && free.pile().equals(task.pile());
         } else if (scan instanceof Scan.ReservedFor reserved) {
