@@ -50,7 +50,7 @@ CREATE TABLE baton_tasks (
   run_count        BIGINT NOT NULL DEFAULT 0,
   -- Smoothed share of time spent running, in ten-thousandths.
   busy             INT NOT NULL DEFAULT 0,
-  -- A one-off whose time has come.
+  -- A one-off whose time has come; or a standing task that is due again so soon that every poll has it.
   ready            BOOLEAN NOT NULL DEFAULT FALSE,
   -- The start of a run that is on record and has no result yet, and the instant that it serves.
   running_since    DATETIME(6),
@@ -104,11 +104,12 @@ CREATE TABLE baton_tasks (
                      WHEN 8 THEN CONCAT(handler, '|', COALESCE(tag, ''), '|', COALESCE(pin, ''))
                      ELSE '' END) STORED /* [jooq ignore stop] */,
   lane_rank        BIGINT /* [jooq ignore start] */ GENERATED ALWAYS AS (CASE lane
+                     WHEN 1 THEN -ready
                      WHEN 7 THEN -load_weight
                      WHEN 8 THEN CASE WHEN run_request IS NULL THEN -priority ELSE -4294967296 END
                      ELSE 0 END) STORED /* [jooq ignore stop] */,
   lane_time        DATETIME(6) /* [jooq ignore start] */ GENERATED ALWAYS AS (CASE
-                     WHEN lane = 1 THEN COALESCE(running_since, next_run_at)
+                     WHEN lane = 1 AND ready = 0 THEN COALESCE(running_since, next_run_at)
                      WHEN lane = 5 THEN lease_expires_at
                      WHEN lane IN (7, 8, 9) THEN next_run_at END) STORED,
   CONSTRAINT baton_task_state_is_active_invalid_or_failed CHECK (state IN ('active', 'invalid', 'failed'))

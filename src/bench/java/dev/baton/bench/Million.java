@@ -3,6 +3,7 @@ package dev.baton.bench;
 import dev.baton.model.Survey;
 import dev.baton.store.Database;
 import dev.baton.store.Store;
+import dev.baton.store.TaskTable;
 import dev.baton.testing.NodeProcess;
 import dev.baton.testing.TestDatabase;
 import java.time.Duration;
@@ -73,6 +74,14 @@ final class Million {
         });
     }
 
+    private static void poll(Store store, long node) {
+        Instant horizon = store.cluster().survey(node).now().plusSeconds(2);
+        store.tasks()
+                .read(store.tasks().agenda(node, horizon, 30_000).stream()
+                        .map(TaskTable.Listed::id)
+                        .toList());
+    }
+
     /** Grows the table, and then gives the median time of a node's poll: the survey and the read of its due rows. */
     private static double pollMillis(Trial trial, int from, int to) {
         Instant began = Instant.now();
@@ -86,14 +95,7 @@ final class Million {
                             LongStream.range(0, 3 * POLLS)
                                     .map(i -> {
                                         long start = System.nanoTime();
-                                        store.tasks()
-                                                .agenda(
-                                                        node,
-                                                        store.cluster()
-                                                                .survey(node)
-                                                                .now()
-                                                                .plusSeconds(2),
-                                                        30_000);
+                                        poll(store, node);
                                         return System.nanoTime() - start;
                                     })
                                     .boxed()

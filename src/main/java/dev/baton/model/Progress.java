@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param losses runs lost in a row
  * @param runCount rises with every result, so that storing one twice is harmless
  * @param busy the smoothed share of time that it runs, in ten-thousandths
- * @param ready whether it is a one-off whose time has come
+ * @param ready whether it is a one-off whose time has come, or a standing task that is due again within a poll's reach
  */
 public record Progress(
         @Nullable Instant nextRunAt,
@@ -39,7 +39,7 @@ public record Progress(
         return new Progress(nextRunAt, retryOf, attempts, losses, runs, share, ready);
     }
 
-    /** Of a one-off: ready if its time has come. */
+    /** Ready if it is due by then. */
     public Progress readyAt(Instant now) {
         boolean due = nextRunAt != null && !nextRunAt.isAfter(now);
         return new Progress(nextRunAt, retryOf, attempts, losses, runCount, busy, due);

@@ -1,9 +1,11 @@
 package dev.baton.node;
 
 import dev.baton.model.TaskRow;
+import dev.baton.store.TaskTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,8 +34,8 @@ final class Agenda {
         if (life.clock.nanos() - pollAt >= 0 || (overflowed && life.board.waitingCount() < MOST / 4)) {
             poll(view, attention);
         } else if (view.survey().work().flagged()) {
-            List<TaskRow> flagged = life.store.tasks().flagged(life.incarnation, 5 * Pace.BATCH);
-            takeIn(view, flagged, attention, () -> {});
+            List<TaskTable.Listed> flagged = life.store.tasks().flagged(life.incarnation, 5 * Pace.BATCH);
+            takeIn(view, readMine(life.slots.sift(flagged)), attention, () -> {});
         }
         Duration pace = attendant.step(view, attention);
         return overflowed ? Pace.sooner(pace, Pace.SOON) : pace;
@@ -43,18 +45,20 @@ final class Agenda {
         long began = life.clock.nanos();
         Instant now = life.clock.now();
         Instant horizon = now.plus(HORIZON);
-        List<TaskRow> rows = life.store.tasks().agenda(life.incarnation, horizon, MOST);
-        overflowed = rows.size() >= MOST;
-        Set<Long> seen = rows.stream().map(TaskRow::id).collect(Collectors.toSet());
+        List<TaskTable.Listed> listed = life.store.tasks().agenda(life.incarnation, horizon, MOST);
+        overflowed = listed.size() >= MOST;
+        List<Long> stale = life.slots.sift(listed);
+        List<TaskRow> rows = readMine(stale);
+        Set<Long> seen = listed.stream().map(TaskTable.Listed::id).collect(Collectors.toCollection(HashSet::new));
+        stale.forEach(seen::remove);
+        rows.forEach(row -> seen.add(row.id()));
         List<Long> unseen = new ArrayList<>();
         takeIn(view, rows, attention, () -> {
             unseen.addAll(life.slots.polled(horizon, seen));
             life.slots.disarmOverstayers();
         });
         if (!unseen.isEmpty()) {
-            List<TaskRow> mine = life.store.tasks().read(unseen).stream()
-                    .filter(row -> row.state().lease().incarnation() == life.incarnation)
-                    .toList();
+            List<TaskRow> mine = readMine(unseen);
             Set<Long> kept = mine.stream().map(TaskRow::id).collect(Collectors.toSet());
             takeIn(
                     view,
@@ -68,6 +72,12 @@ final class Agenda {
             life.syncedAt = life.slots.watchedSince(now);
         }
         pollAt = began + POLL_NANOS;
+    }
+
+    private List<TaskRow> readMine(List<Long> ids) {
+        return life.store.tasks().read(ids).stream()
+                .filter(row -> row.state().lease().incarnation() == life.incarnation)
+                .toList();
     }
 
     /** All that a read shows takes effect under one lock, so that nothing starts on what was true before it. */

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Board {
     private static final long GUARD_NANOS = 500_000_000;
+    private static final long TICK_NANOS = 1_000_000;
     private static final long LONG_RUN_NANOS = 250_000_000;
 
     final Life life;
@@ -78,11 +79,17 @@ final class Board {
             guardAt = nanos + Math.max(1_000_000, next);
         }
         wakeAt = Instant.MIN;
+        int before = running.size();
         dispatch();
         Instant timer = queues.nextTimer();
         wakeAt = requireNonNullElse(timer, Instant.MAX);
+        // Runs that follow each other closely start in groups: a wake-up for each would cost more than the rest of a
+        // run.
+        long least = running.size() > before ? TICK_NANOS : 0;
         long guardIn = guardAt - life.clock.nanos();
-        return timer == null ? guardIn : Math.min(guardIn, life.clock.now().until(timer, ChronoUnit.MICROS) * 1000);
+        return timer == null
+                ? guardIn
+                : Math.min(guardIn, Math.max(least, life.clock.now().until(timer, ChronoUnit.MICROS) * 1000));
     }
 
     /** Puts a slot in the queue for its next run, or takes it out. */

@@ -298,8 +298,12 @@ public final class Execution {
             history.add(board.missedRow(slot, sequel.missed()));
         }
         history.add(ended);
+        Progress after = sequel.progress().counted(runCount(), busy);
+        // A task that fell behind queues by its time, so that an overloaded node starves none.
+        boolean inStep =
+                !spec.oneOff() && run.startedAt().isBefore(run.scheduledAt().plus(Agenda.HORIZON));
         Sequel counted = new Sequel(
-                sequel.progress().counted(runCount(), busy),
+                inStep ? after.readyAt(end.plus(Agenda.HORIZON)) : after,
                 sequel.done(),
                 sequel.failure(),
                 sequel.again(),

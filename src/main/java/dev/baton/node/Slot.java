@@ -26,6 +26,9 @@ final class Slot {
     int unstored;
     /** It starts nothing more until its results are stored, and then goes on from the row. */
     boolean awaitingRow;
+    /** Whether a group commit has brought its row up to date since the last poll. */
+    boolean fresh;
+
     /** Its row was deleted, or has another holder. */
     boolean gone;
 

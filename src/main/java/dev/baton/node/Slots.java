@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.model.Outcome;
 import dev.baton.model.TaskState;
+import dev.baton.store.TaskTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -129,7 +130,9 @@ final class Slots {
         board.deferred.remove(id);
         if (row == null || slot.gone) {
             lose(id, "its row was deleted or changed hands");
-        } else if (!refresh(row)) {
+        } else if (refresh(row)) {
+            slot.fresh = true;
+        } else {
             // It was reviewed in a write whose reply was lost.
             disarm(id);
         }
@@ -167,13 +170,34 @@ final class Slots {
         }
     }
 
+    /**
+     * Returns those of the listed rows that must be read. A marked row with no slot is not about to run, and is just
+     * disarmed: it is read when it is locked for its release.
+     */
+    List<Long> sift(List<TaskTable.Listed> listed) {
+        List<Long> stale = new ArrayList<>();
+        synchronized (board) {
+            for (TaskTable.Listed row : listed) {
+                Slot slot = board.slots.get(row.id());
+                if (slot == null && row.marked()) {
+                    disarm(row.id());
+                } else if (slot == null || !row.plain() || !slot.fresh || slot.awaitingRow) {
+                    stale.add(row.id());
+                }
+            }
+        }
+        return stale;
+    }
+
     /** Sets how far a poll has looked, and drops idle slots that it did not see. Returns the busy ones that it did not. */
     List<Long> polled(Instant horizon, Set<Long> seen) {
         board.horizon = horizon;
         List<Long> unseen = new ArrayList<>();
         for (Iterator<Slot> each = board.slots.values().iterator(); each.hasNext(); ) {
             Slot slot = each.next();
+            slot.fresh = false;
             if (seen.contains(slot.id) || slot.gone || board.deferred.containsKey(slot.id)) {
+                board.arm(slot);
                 continue;
             }
             board.queues.remove(slot);

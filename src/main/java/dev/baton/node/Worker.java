@@ -25,6 +25,7 @@ final class Worker {
     private long roundAt;
     private long lastRoundAt;
     private long retryAt;
+    private long recordedAt;
 
     Worker(Life life) {
         this.life = life;
@@ -33,6 +34,7 @@ final class Worker {
         this.roundAt = life.clock.nanos();
         this.lastRoundAt = roundAt;
         this.retryAt = roundAt;
+        this.recordedAt = roundAt;
         Agenda agenda = new Agenda(life);
         Renewer renewer = new Renewer(life);
         Intake intake = new Intake(life);
@@ -108,6 +110,7 @@ final class Worker {
                 recorder.step();
                 return Pace.IDLE;
             });
+            recordedAt = life.clock.nanos();
         }
     }
 
@@ -125,7 +128,10 @@ final class Worker {
             life.load = view.load(life.self(view));
             for (Function<View, Duration> duty : departure == null ? duties : lastDuties) {
                 pace = Pace.sooner(pace, attempt(() -> duty.apply(view)));
-                record();
+                // Under load a group is always due, and one after every duty would put off the next poll for seconds.
+                if (life.clock.nanos() - recordedAt >= LEAST_PAUSE_NANOS) {
+                    record();
+                }
             }
         }
         roundAt = (pace.equals(Pace.IDLE) ? began : life.clock.nanos()) + pace.toNanos();

@@ -42,6 +42,13 @@ enum Lane {
         return any().and(BATON_TASKS.INCARNATION.eq(incarnation));
     }
 
+    /** A holder's standing tasks that are ready. Their entries have no time, and so stay put from one run to the next. */
+    static Condition heldAndReady(long incarnation) {
+        return HELD.of(incarnation)
+                .and(BATON_TASKS.LANE_QUEUE.eq(DSL.inline("")))
+                .and(BATON_TASKS.LANE_RANK.lt(DSL.inline(0L)));
+    }
+
     /** Fixes the index up to the time, for a lane that has no queues. */
     Condition byTime(long incarnation) {
         return of(incarnation)

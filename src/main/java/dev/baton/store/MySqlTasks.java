@@ -8,6 +8,7 @@ import dev.baton.model.Pile;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
 import dev.baton.store.schema.tables.BatonTasks;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -117,16 +118,23 @@ final class MySqlTasks implements TaskTable {
     }
 
     @Override
-    public List<TaskRow> agenda(long incarnation, Instant until, int limit) {
+    public List<Listed> agenda(long incarnation, Instant until, int limit) {
         // Each half has its own limit, so that a flood of due rows hides no mark or edit.
-        Condition due = Lane.HELD.byTime(incarnation).and(T.LANE_TIME.le(until));
+        Condition due =
+                Lane.heldAndReady(incarnation).or(Lane.HELD.byTime(incarnation).and(T.LANE_TIME.le(until)));
         Condition others = Lane.CLAIMED.of(incarnation).or(isFlagged(incarnation));
-        return Rows.list(inLane(due, limit).unionAll(inLane(others, limit)), TaskColumns::row);
+        return Rows.list(inLane(due, limit).unionAll(inLane(others, limit)), MySqlTasks::listed);
     }
 
     @Override
-    public List<TaskRow> flagged(long incarnation, int limit) {
-        return Rows.list(inLane(isFlagged(incarnation), limit), TaskColumns::row);
+    public List<Listed> flagged(long incarnation, int limit) {
+        return Rows.list(inLane(isFlagged(incarnation), limit), MySqlTasks::listed);
+    }
+
+    private static Listed listed(Rows row) throws SQLException {
+        long id = row.number();
+        int lane = row.integer();
+        return new Listed(id, lane == Lane.HELD.code, lane == Lane.MARKED.code);
     }
 
     static Condition isFlagged(long incarnation) {
@@ -134,7 +142,10 @@ final class MySqlTasks implements TaskTable {
     }
 
     private Select<Record> inLane(Condition where, int limit) {
-        return sql.select(TaskColumns.ROW).from(TaskScans.BY_LANE).where(where).limit(limit);
+        return sql.select(List.of(T.ID, T.LANE))
+                .from(TaskScans.BY_LANE)
+                .where(where)
+                .limit(limit);
     }
 
     @Override

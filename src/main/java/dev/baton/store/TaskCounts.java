@@ -143,6 +143,9 @@ public final class TaskCounts {
                 .and(T.LANE_TIME.lt(before));
         return List.of(
                 new Search(timed, idle),
+                new Search(
+                        incarnations.stream().map(Lane::heldAndReady).reduce(DSL.falseCondition(), Condition::or),
+                        idle.and(late)),
                 new Search(TaskQueries.in(Lane.CLAIMED, Lane.UNREVIEWED, Lane.READY), idle.and(late)),
                 new Search(Lane.FREE.any(), idle.and(late)));
     }

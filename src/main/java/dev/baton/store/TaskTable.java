@@ -20,6 +20,13 @@ public interface TaskTable {
     /** A row as an unlocked read saw it. */
     record Seen(long id, long version) {}
 
+    /**
+     * A held row as the index shows it.
+     *
+     * @param plain whether it is a standing task that is not flagged
+     */
+    record Listed(long id, boolean plain, boolean marked) {}
+
     /** A locked row's state, and what it is to become. */
     record Change(TaskState before, TaskState after) {}
 
@@ -65,11 +72,11 @@ public interface TaskTable {
 
     List<TaskRow> read(Collection<Long> ids);
 
-    /** A holder's rows: its one-offs, its flagged rows, and those that run or are due by a time, earliest first. */
-    List<TaskRow> agenda(long incarnation, Instant until, int limit);
+    /** A holder's rows: those that are ready, those that run or are due by a time, its one-offs and its flagged rows. */
+    List<Listed> agenda(long incarnation, Instant until, int limit);
 
     /** A holder's rows that are marked, edited, not active or called for. */
-    List<TaskRow> flagged(long incarnation, int limit);
+    List<Listed> flagged(long incarnation, int limit);
 
     Map<Long, String> payloads(Collection<Long> ids);
 

@@ -225,10 +225,20 @@ abstract class TaskContract extends ContractBase {
                 write(held(1, PILE, at(9), T), task -> task.with(task.activity().withRunRequest(T)));
         reserved("b", T);
 
-        assertThat(ids(store.tasks().agenda(1, at(2), 9))).containsExactly(running, due, claimed, marked, called);
-        assertThat(ids(store.tasks().agenda(1, at(2), 1))).containsExactly(running, claimed);
-        assertThat(ids(store.tasks().flagged(1, 9))).containsExactly(marked, called);
-        assertThat(store.tasks().count(1)).isEqualTo(Map.of(PILE, 5L, HEAVY, 1L));
+        long ready =
+                write(held(1, PILE, at(2), T), task -> task.with(task.progress().readyAt(at(2))));
+
+        List<TaskTable.Listed> agenda = store.tasks().agenda(1, at(2), 9);
+        assertThat(agenda)
+                .extracting(TaskTable.Listed::id)
+                .containsExactly(ready, running, due, claimed, marked, called);
+        assertThat(agenda).filteredOn(TaskTable.Listed::plain).isEqualTo(agenda.subList(0, 3));
+        assertThat(store.tasks().agenda(1, at(2), 2))
+                .extracting(TaskTable.Listed::id)
+                .containsExactly(ready, running, claimed, marked);
+        assertThat(store.tasks().flagged(1, 9))
+                .containsExactly(new TaskTable.Listed(marked, false, true), new TaskTable.Listed(called, false, false));
+        assertThat(store.tasks().count(1)).isEqualTo(Map.of(PILE, 6L, HEAVY, 1L));
         assertThat(store.cluster().survey(1).work().flagged()).isTrue();
         assertThat(store.cluster().survey(2).work().flagged()).isFalse();
         assertThat(store.cluster().survey(2).marks())

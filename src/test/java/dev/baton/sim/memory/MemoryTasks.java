@@ -140,24 +140,26 @@ final class MemoryTasks implements TaskTable {
     }
 
     @Override
-    public List<TaskRow> agenda(long incarnation, Instant until, int limit) {
+    public List<Listed> agenda(long incarnation, Instant until, int limit) {
         return session.read("agenda", tx -> {
             List<StoredTask> due = new ArrayList<>();
             List<StoredTask> others = new ArrayList<>();
             for (StoredTask task : inLanes(
-                    tx, task -> task.incarnation() == incarnation && (task.lane() != Lane.HELD || task.dueBy(until)))) {
+                    tx,
+                    task -> task.incarnation() == incarnation
+                            && (task.lane() != Lane.HELD || task.rank() < 0 || task.dueBy(until)))) {
                 (task.lane() == Lane.HELD ? due : others).add(task);
             }
-            List<TaskRow> rows = first(due, limit, StoredTask::read);
-            rows.addAll(first(others, limit, StoredTask::read));
+            List<Listed> rows = first(due, limit, StoredTask::listed);
+            rows.addAll(first(others, limit, StoredTask::listed));
             return rows;
         });
     }
 
     @Override
-    public List<TaskRow> flagged(long incarnation, int limit) {
+    public List<Listed> flagged(long incarnation, int limit) {
         return session.read(
-                "flagged", tx -> first(inLanes(tx, task -> task.flaggedFor(incarnation)), limit, StoredTask::read));
+                "flagged", tx -> first(inLanes(tx, task -> task.flaggedFor(incarnation)), limit, StoredTask::listed));
     }
 
     @Override

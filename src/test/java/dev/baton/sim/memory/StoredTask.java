@@ -52,7 +52,10 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
         Instant next = state.progress().nextRunAt();
         Instant since = state.activity().runningSince();
         return switch (lane) {
-            case HELD -> new StoredTask(row, checkpoint, lane, "", 0, since == null ? next : since);
+            case HELD ->
+                state.progress().ready()
+                        ? new StoredTask(row, checkpoint, lane, "", -1, null)
+                        : new StoredTask(row, checkpoint, lane, "", 0, since == null ? next : since);
             case RESERVED ->
                 new StoredTask(row, checkpoint, lane, "", 0, state.lease().expiresAt());
             case FREE -> new StoredTask(row, checkpoint, lane, pile.placement().text(), -pile.weight(), next);
@@ -126,6 +129,10 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
 
     boolean dueBy(Instant limit) {
         return time != null && !time.isAfter(limit);
+    }
+
+    TaskTable.Listed listed() {
+        return new TaskTable.Listed(id(), lane == Lane.HELD, lane == Lane.MARKED);
     }
 
     /** As a read gives it, without a long payload. */
