@@ -256,6 +256,7 @@ CREATE TABLE baton_cluster (
   service_stay_seconds     INT NOT NULL DEFAULT 60,
   shed_seconds             INT NOT NULL DEFAULT 600,
   min_term_seconds         INT NOT NULL DEFAULT 60,
+  bulk_moves               INT NOT NULL DEFAULT 999,
   history_days             INT NOT NULL DEFAULT 14,
   history_rows             INT NOT NULL DEFAULT 5000000,
   history_keep             INT NOT NULL DEFAULT 10,
@@ -277,6 +278,7 @@ CREATE TABLE baton_cluster (
   CONSTRAINT baton_margin_percent_is_1_to_1000 CHECK (margin_percent BETWEEN 1 AND 1000),
   CONSTRAINT baton_waits_are_not_negative
     CHECK (LEAST(settle_seconds, no_return_seconds, service_stay_seconds, shed_seconds, min_term_seconds) >= 0),
+  CONSTRAINT baton_bulk_moves_is_1_to_1000 CHECK (bulk_moves BETWEEN 1 AND 1000),
   CONSTRAINT baton_history_days_is_1_to_36500 CHECK (history_days BETWEEN 1 AND 36500),
   CONSTRAINT baton_history_rows_is_100_or_more CHECK (history_rows >= 100),
   CONSTRAINT baton_history_keep_is_1_to_1000 CHECK (history_keep BETWEEN 1 AND 1000)

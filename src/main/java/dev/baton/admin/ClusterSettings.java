@@ -27,6 +27,7 @@ public final class ClusterSettings {
         SERVICE_STAY_SECONDS("how long a service stays where balance put it"),
         SHED_SECONDS("how long a shed lasts"),
         MIN_TERM_SECONDS("how long a healthy coordinator stays at least"),
+        BULK_MOVES("from how many moves at a time dormant tasks go with no mark"),
         HISTORY_DAYS("the age at which runs and events are pruned"),
         HISTORY_ROWS("how many runs, and how many events, are kept at most"),
         HISTORY_KEEP("how many of each task's last runs stay regardless");

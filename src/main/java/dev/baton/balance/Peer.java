@@ -45,7 +45,7 @@ public record Peer(
 
     /** Whether it has the handler and the tag. Pins, health and drains are for {@link Cluster#takers}. */
     public boolean canRun(Placement placement) {
-        return handlers.contains(placement.handler()) && (placement.tag() == null || tags.contains(placement.tag()));
+        return placement.suits(handlers, tags);
     }
 
     /** Loads are stored and shown, so a draining node counts as one of capacity 1 instead of as infinitely loaded. */

@@ -1,6 +1,7 @@
 package dev.baton.model;
 
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What decides where a task may run. Its parts are {@linkplain Names#key keys}. */
@@ -20,6 +21,11 @@ public record Placement(
 
     public boolean wellFormed() {
         return Names.valid(handler) && (tag == null || Names.valid(tag)) && (pin == null || Names.valid(pin));
+    }
+
+    /** Whether a node with these handlers and tags can run such a task. */
+    public boolean suits(Set<String> handlers, Set<String> tags) {
+        return handlers.contains(handler) && (tag == null || tags.contains(tag));
     }
 
     public String text() {

@@ -6,6 +6,7 @@ import java.time.Duration;
  * The columns of {@code baton_cluster} that users write.
  *
  * @param margin a fraction of the level
+ * @param bulkMoves from how many balance moves in one round a node takes dormant tasks with no mark
  */
 public record Settings(
         boolean paused,
@@ -19,6 +20,7 @@ public record Settings(
         Duration serviceStay,
         Duration shed,
         Duration minTerm,
+        int bulkMoves,
         Retention retention) {
     /** How much history stays: none that is older or beyond the newest rows, except each task's last runs. */
     public record Retention(Duration age, long rows, int keep) {}

@@ -9,6 +9,7 @@ import dev.baton.store.Store;
 import dev.baton.store.TaskTable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +26,9 @@ final class Batch {
     final List<RunRow> history = new ArrayList<>();
     final List<Ended> ended = new ArrayList<>();
     final List<Event> events = new ArrayList<>();
+
+    /** The holdings that this transaction has tried to lock, by incarnation. */
+    final Map<Long, Holdings.Locked> holdings = new LinkedHashMap<>();
 
     /** The claim, if this transaction saves it. */
     @Nullable

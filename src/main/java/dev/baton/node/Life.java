@@ -33,6 +33,7 @@ final class Life {
 
     final Writer writer;
     final Claims claims;
+    final Holdings holdings;
 
     volatile Settings settings;
     volatile double load;
@@ -60,6 +61,7 @@ final class Life {
         this.slots = new Slots(board);
         this.writer = new Writer(this);
         this.claims = new Claims(this);
+        this.holdings = new Holdings(this);
     }
 
     /** Asks for a round of the work loop ahead of its time. */
@@ -78,8 +80,7 @@ final class Life {
     }
 
     boolean canRun(Placement placement) {
-        return profile.handlers().contains(placement.handler())
-                && (placement.tag() == null || profile.tags().contains(placement.tag()));
+        return placement.suits(profile.handlers(), profile.tags());
     }
 
     /** A session's locks must be gone by the time that peers give up on this node. */

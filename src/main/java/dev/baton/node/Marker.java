@@ -7,6 +7,7 @@ import dev.baton.model.ClusterRow;
 import dev.baton.model.Pile;
 import dev.baton.model.Reason;
 import dev.baton.model.TaskRow;
+import dev.baton.model.TaskState;
 import dev.baton.store.Scan;
 import dev.baton.store.TaskTable;
 import java.time.Instant;
@@ -26,11 +27,13 @@ final class Marker {
     private record Source(String holder, Pile pile) {}
 
     private final Life life;
+    private final Takeover takeover;
     /** Piles that had fewer rows to give than a move asked for, and until when they are left alone. */
     private final Map<Source, Long> shortUntil = new HashMap<>();
 
     Marker(Life life) {
         this.life = life;
+        this.takeover = new Takeover(life);
     }
 
     boolean available(String holder, Pile pile) {
@@ -58,13 +61,14 @@ final class Marker {
             Instant now = life.clock.now();
             for (TaskRow row : batch.lockUnchanged(seen)) {
                 Move move = requireNonNull(moveOf.get(row.id()));
-                batch.change(
-                        row.state(),
-                        Ownership.mark(
-                                row.state(),
-                                requireNonNull(view.node(move.to())).name(),
-                                move,
-                                now));
+                TaskState after = Ownership.mark(
+                        row.state(), requireNonNull(view.node(move.to())).name(), move, now);
+                if (seen.size() >= view.settings().bulkMoves() && mayTake(view, batch, row, move, now)) {
+                    TaskState released = Ownership.releaseToCandidate(after, now);
+                    batch.event(takeover.moved(row.with(released), move.toLoad(), now));
+                    after = Ownership.preempt(released, life.self(view), move.toLoad(), now, view.settings());
+                }
+                batch.change(row.state(), after);
             }
             if (!batch.changes.isEmpty()) {
                 life.store
@@ -75,6 +79,15 @@ final class Marker {
             }
             return batch.changes.size();
         });
+    }
+
+    /** Whether one write can stand for mark, release and preempt. Only a candidate marks for balance. */
+    private boolean mayTake(View view, Batch batch, TaskRow row, Move move, Instant now) {
+        return move.reason() == Reason.BALANCE
+                && move.pile().equals(row.state().review().pile())
+                && Ownership.dormant(row.state(), now)
+                && !life.slots.has(row.id())
+                && life.holdings.lock(batch, requireNonNull(view.node(move.from())));
     }
 
     private List<TaskTable.Seen> pick(View view, List<Move> moves, Map<Long, Move> moveOf) {

@@ -2,6 +2,7 @@ package dev.baton.node;
 
 import dev.baton.balance.Move;
 import dev.baton.balance.Waits;
+import dev.baton.model.Activity;
 import dev.baton.model.Lease;
 import dev.baton.model.Mark;
 import dev.baton.model.NodeRow;
@@ -16,6 +17,9 @@ import java.time.Instant;
 final class Ownership {
     /** After this long in one place, a task's next balance move counts as its first. */
     private static final Duration BOUNCES_FORGOTTEN = Duration.ofHours(1);
+
+    /** Far beyond the reach of a holder's poll. */
+    private static final Duration DORMANT = Duration.ofSeconds(10);
 
     private Ownership() {}
 
@@ -61,6 +65,18 @@ final class Ownership {
     static TaskState mark(TaskState task, String candidate, Move move, Instant now) {
         return task.with(task.lease().kept(move.fromLoad(), task.lease().expiresAt()))
                 .with(new Mark(candidate, move.toLoad(), move.reason(), now));
+    }
+
+    /**
+     * Whether a held row shows that its holder has no run of it going, and no timer for it. Only results have moved its
+     * next run, so that cannot be ahead of a run that is not on record yet, as it can after an edit.
+     */
+    static boolean dormant(TaskState task, Instant now) {
+        Instant next = task.progress().nextRunAt();
+        return !task.review().edited()
+                && task.review().retimings() == 1
+                && task.activity().equals(Activity.NONE)
+                && (next == null || next.isAfter(now.plus(DORMANT)));
     }
 
     static TaskState unmark(TaskState task) {

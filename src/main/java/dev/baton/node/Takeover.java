@@ -96,7 +96,7 @@ final class Takeover {
         return task.with(task.trail().withLapse(Trail.Lapse.DOWNTIME));
     }
 
-    private Event moved(TaskRow task, double load, Instant now) {
+    Event moved(TaskRow task, double load, Instant now) {
         TaskState row = task.state();
         Mark mark = row.mark();
         String from = row.trail().movedFrom();

@@ -56,7 +56,7 @@ final class Worker {
                 intake::promote,
                 preempter::free,
                 new Claimer(life)::step,
-                life.writer::recount,
+                life.holdings::recount,
                 view -> balancer.step(view, unsettled.getAsBoolean()),
                 new Elector(life)::step,
                 view -> coordinator.step(view, unsettled.getAsBoolean()));

@@ -53,6 +53,7 @@ final class MySqlCluster implements ClusterTable {
             C.SERVICE_STAY_SECONDS,
             C.SHED_SECONDS,
             C.MIN_TERM_SECONDS,
+            C.BULK_MOVES,
             C.HISTORY_DAYS,
             C.HISTORY_ROWS,
             C.HISTORY_KEEP,
@@ -87,6 +88,7 @@ final class MySqlCluster implements ClusterTable {
                         seconds(r),
                         seconds(r),
                         seconds(r),
+                        r.integer(),
                         new Settings.Retention(Duration.ofDays(r.number()), r.number(), r.integer())),
                 r.number(),
                 r.number(),
@@ -176,7 +178,7 @@ final class MySqlCluster implements ClusterTable {
                 any(Lane.UNREVIEWED.any()),
                 any(Lane.READY.any()),
                 any(Lane.FREE.any()),
-                any(MySqlTasks.isFlagged(incarnation)),
+                DSL.field(exists(Lane.MARKED.of(incarnation)).or(exists(Lane.CALLED.of(incarnation)))),
                 DSL.field(
                         DSL.exists(DSL.selectOne().from(MySqlCommands.BY_STATUS).where(MySqlCommands.OPEN))),
                 earliest(Lane.WAITING),
@@ -184,7 +186,12 @@ final class MySqlCluster implements ClusterTable {
     }
 
     private static Field<?> any(Condition lane) {
-        return DSL.field(DSL.exists(DSL.selectOne().from(TaskScans.BY_LANE).where(lane)));
+        return DSL.field(exists(lane));
+    }
+
+    /** One lane at a time: for several, the optimizer may read the whole index. */
+    private static Condition exists(Condition lane) {
+        return DSL.exists(DSL.selectOne().from(TaskScans.BY_LANE).where(lane));
     }
 
     private static Field<?> earliest(Lane lane) {

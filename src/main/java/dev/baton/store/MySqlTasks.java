@@ -132,17 +132,16 @@ final class MySqlTasks implements TaskTable {
     }
 
     private static Listed listed(Rows row) throws SQLException {
-        long id = row.number();
-        int lane = row.integer();
-        return new Listed(id, lane == Lane.HELD.code, lane == Lane.MARKED.code);
+        return new Listed(row.number(), row.integer() == Lane.HELD.code, row.flag());
     }
 
-    static Condition isFlagged(long incarnation) {
+    private static Condition isFlagged(long incarnation) {
         return Lane.MARKED.of(incarnation).or(Lane.CALLED.of(incarnation));
     }
 
     private Select<Record> inLane(Condition where, int limit) {
-        return sql.select(List.of(T.ID, T.LANE))
+        // With no column from outside the index, the optimizer may read all of that instead of these ranges.
+        return sql.select(List.of(T.ID, T.LANE, DSL.field(T.CANDIDATE.isNotNull())))
                 .from(TaskScans.BY_LANE)
                 .where(where)
                 .limit(limit);

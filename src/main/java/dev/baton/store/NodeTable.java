@@ -33,6 +33,14 @@ public interface NodeTable {
     /** Flags the coordinator's row, and no other. Writes nothing after that term. */
     void showCoordinator(long term, long incarnation);
 
+    /** Null if that life has none, or somebody else has them locked. */
+    @Nullable
+    Map<Pile, Long> lockHoldings(String name, long incarnation);
+
+    /** Waits for the lock if need be. Null if that life has none. */
+    @Nullable
+    Map<Pile, Long> awaitHoldings(String name, long incarnation);
+
     void saveHoldings(String name, long incarnation, Map<Pile, Long> holdings);
 
     /** Forgets nodes that have been gone since before a time, which frees their numbers. */

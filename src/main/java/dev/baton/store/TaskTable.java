@@ -21,7 +21,7 @@ public interface TaskTable {
     record Seen(long id, long version) {}
 
     /**
-     * A held row as the index shows it.
+     * A held row in brief.
      *
      * @param plain whether it is a standing task that is not flagged
      */

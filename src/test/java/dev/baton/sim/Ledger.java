@@ -170,6 +170,11 @@ final class Ledger {
         if (is.progress().runCount() != was.progress().runCount() && !by.equals(holder)) {
             world.fail(Check.FENCED, by + " stored a result in #" + was.id() + " under " + was.lease());
         }
+        if (was.lease().incarnation() != 0
+                && is.lease().incarnation() != 0
+                && was.lease().epoch() != is.lease().epoch()) {
+            world.count("moves with no mark");
+        }
         if (is.review().pile() != null
                 && (is.lease().incarnation() != was.lease().incarnation()
                         || !Objects.equals(is.mark().candidate(), was.mark().candidate()))) {

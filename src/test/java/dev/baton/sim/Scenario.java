@@ -33,6 +33,7 @@ record Scenario(
                 seconds(dice.oneOf(0, 2, 60)),
                 seconds(dice.oneOf(4, 600)),
                 seconds(dice.oneOf(2, 60)),
+                dice.oneOf(1, 1, 3, 999),
                 MemoryDatabase.DEFAULTS.retention());
         return new Scenario(
                 size,

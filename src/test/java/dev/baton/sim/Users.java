@@ -72,10 +72,12 @@ final class Users {
             commit(user -> taskCommand(user, job));
         } else if (roll < 97) {
             int lease = dice.between(3, 6);
-            set("lease of " + lease + " s", now -> with(now, now.paused(), Duration.ofSeconds(lease)));
+            set(
+                    "lease of " + lease + " s",
+                    now -> MemoryUser.with(now, now.paused(), now.election(), Duration.ofSeconds(lease)));
         } else {
             world.ledger.pausedAt = Math.min(world.ledger.pausedAt, world.time.now());
-            set("pause", now -> with(now, !world.calm, now.lease()));
+            set("pause", now -> MemoryUser.with(now, !world.calm, now.election(), now.lease()));
             world.time.after(dice.millis(100, 4000), this::resume);
         }
     }
@@ -95,24 +97,8 @@ final class Users {
     void resume() {
         set("resume", now -> {
             world.ledger.resumedAt = now.paused() ? world.time.now() : world.ledger.resumedAt;
-            return with(now, false, now.lease());
+            return MemoryUser.with(now, false, now.election(), now.lease());
         });
-    }
-
-    private static Settings with(Settings s, boolean paused, Duration lease) {
-        return new Settings(
-                paused,
-                s.election(),
-                lease,
-                s.taskLease(),
-                s.reservation(),
-                s.margin(),
-                s.settle(),
-                s.noReturn(),
-                s.serviceStay(),
-                s.shed(),
-                s.minTerm(),
-                s.retention());
     }
 
     private void set(String what, UnaryOperator<Settings> change) {

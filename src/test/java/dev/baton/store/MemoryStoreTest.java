@@ -1,6 +1,5 @@
 package dev.baton.store;
 
-import dev.baton.model.Settings;
 import dev.baton.sim.memory.Draft;
 import dev.baton.sim.memory.MemoryDatabase;
 import dev.baton.sim.memory.MemoryUser;
@@ -54,19 +53,7 @@ class MemoryStoreTest extends StoreContract {
             @Override
             public void pause() {
                 MemoryUser user = db.user();
-                user.settings(s -> new Settings(
-                        true,
-                        s.election(),
-                        s.lease(),
-                        s.taskLease(),
-                        s.reservation(),
-                        s.margin(),
-                        s.settle(),
-                        s.noReturn(),
-                        s.serviceStay(),
-                        s.shed(),
-                        s.minTerm(),
-                        s.retention()));
+                user.settings(s -> MemoryUser.with(s, true, s.election(), s.lease()));
                 user.transaction().commit();
             }
         };

@@ -100,6 +100,20 @@ abstract class StoreContract extends TaskContract {
     }
 
     @Test
+    void locksTheHoldingsOfOneLife() {
+        join("a", 1, 2);
+        store.nodes().saveHoldings("a", 2, Map.of(PILE, 3L));
+        assertThat(store.nodes().lockHoldings("a", 1)).isNull();
+        assertThat(store.nodes().awaitHoldings("b", 2)).isNull();
+        store.transaction(() -> {
+            assertThat(store.nodes().awaitHoldings("a", 2)).isEqualTo(Map.of(PILE, 3L));
+            assertThat(other.nodes().lockHoldings("a", 2)).isNull();
+            return true;
+        });
+        assertThat(other.nodes().lockHoldings("a", 2)).isEqualTo(Map.of(PILE, 3L));
+    }
+
+    @Test
     void keepsOneClaimForEachIncarnation() {
         Claim first = new Claim(1, "a", T, Set.of(1L, 2L, 3L, 5L, 7L, 8L));
         Claim empty = new Claim(2, "b", Instant.EPOCH, Set.of());

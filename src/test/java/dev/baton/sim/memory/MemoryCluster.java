@@ -124,22 +124,7 @@ final class MemoryCluster implements ClusterTable {
     public void setElection(Election election) {
         session.execute(
                 "set the election",
-                tx -> change(
-                        cluster,
-                        tx,
-                        s -> new Settings(
-                                s.paused(),
-                                election,
-                                s.lease(),
-                                s.taskLease(),
-                                s.reservation(),
-                                s.margin(),
-                                s.settle(),
-                                s.noReturn(),
-                                s.serviceStay(),
-                                s.shed(),
-                                s.minTerm(),
-                                s.retention())));
+                tx -> change(cluster, tx, s -> MemoryUser.with(s, s.paused(), election, s.lease())));
     }
 
     static void change(Table<Integer, ClusterRow> cluster, Transaction tx, UnaryOperator<Settings> change) {

@@ -49,6 +49,7 @@ public final class MemoryDatabase {
             Duration.ofSeconds(60),
             Duration.ofSeconds(600),
             Duration.ofSeconds(60),
+            999,
             new Settings.Retention(Duration.ofDays(14), 5_000_000, 10));
 
     final Table<Long, StoredTask> tasks = new Table<>();

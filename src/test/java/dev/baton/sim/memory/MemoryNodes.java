@@ -148,6 +148,22 @@ final class MemoryNodes implements NodeTable {
     }
 
     @Override
+    public Map<Pile, Long> lockHoldings(String name, long incarnation) {
+        return session.write(
+                "lock holdings",
+                tx -> db.holdings.tryLock(tx, name) ? piles(db.holdings.get(tx, name), incarnation) : null);
+    }
+
+    @Override
+    public Map<Pile, Long> awaitHoldings(String name, long incarnation) {
+        return session.write("await holdings", tx -> piles(db.holdings.lock(tx, name), incarnation));
+    }
+
+    private static Map<Pile, Long> piles(MemoryDatabase.Holdings holdings, long incarnation) {
+        return holdings != null && holdings.incarnation() == incarnation ? holdings.piles() : null;
+    }
+
+    @Override
     public void saveHoldings(String name, long incarnation, Map<Pile, Long> holdings) {
         Map<Pile, Long> piles = new LinkedHashMap<>(holdings);
         session.execute("save holdings", tx -> {

@@ -2,6 +2,7 @@ package dev.baton.sim.memory;
 
 import dev.baton.model.Activity;
 import dev.baton.model.CommandRow;
+import dev.baton.model.Election;
 import dev.baton.model.Lease;
 import dev.baton.model.Mark;
 import dev.baton.model.Progress;
@@ -10,6 +11,7 @@ import dev.baton.model.Settings;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
 import dev.baton.model.Trail;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -93,6 +95,24 @@ public final class MemoryUser {
                         instant,
                         new CommandRow.Course(CommandRow.Status.PENDING, null, Set.of(), 0, null, null)));
         return id;
+    }
+
+    /** The settings with other values for those that change while a cluster runs. */
+    public static Settings with(Settings s, boolean paused, Election election, Duration lease) {
+        return new Settings(
+                paused,
+                election,
+                lease,
+                s.taskLease(),
+                s.reservation(),
+                s.margin(),
+                s.settle(),
+                s.noReturn(),
+                s.serviceStay(),
+                s.shed(),
+                s.minTerm(),
+                s.bulkMoves(),
+                s.retention());
     }
 
     public void settings(UnaryOperator<Settings> change) {

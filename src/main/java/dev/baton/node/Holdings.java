@@ -1,0 +1,103 @@
+package dev.baton.node;
+
+import dev.baton.model.NodeRow;
+import dev.baton.model.Pile;
+import dev.baton.model.TaskState;
+import dev.baton.store.Store;
+import dev.baton.store.TaskTable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps count of what nodes hold, in the transactions that change it, so that balance decides on exact figures. */
+final class Holdings {
+
+    /** A DELETE leaves no trace, so holdings are recounted: every 2 s, or less often the more there are. */
+    private static final long RECOUNT_NANOS = 2_000_000_000L;
+
+    private static final long RECOUNT_NANOS_PER_TASK = 200_000;
+
+    /**
+     * A node's holdings before a transaction.
+     *
+     * @param piles null if they could not be locked
+     */
+    record Locked(String node, @Nullable Map<Pile, Long> piles) {}
+
+    private final Life life;
+    private long countedAt;
+
+    Holdings(Life life) {
+        this.life = life;
+        this.countedAt = life.clock.nanos();
+    }
+
+    /** Returns whether a batch may take tasks from this peer. */
+    boolean lock(Batch batch, NodeRow peer) {
+        return batch.holdings
+                        .computeIfAbsent(
+                                peer.incarnation(),
+                                incarnation -> new Locked(
+                                        peer.name(), life.store.nodes().lockHoldings(peer.name(), incarnation)))
+                        .piles()
+                != null;
+    }
+
+    void publish(Batch batch) {
+        batch.holdings.forEach((incarnation, peer) -> add(peer, incarnation, gains(batch, incarnation)));
+        Map<Pile, Long> gains = gains(batch, life.incarnation);
+        if (!gains.isEmpty()) {
+            add(
+                    new Locked(life.name, life.store.nodes().awaitHoldings(life.name, life.incarnation)),
+                    life.incarnation,
+                    gains);
+        }
+    }
+
+    private static Map<Pile, Long> gains(Batch batch, long incarnation) {
+        Map<Pile, Long> gains = new HashMap<>();
+        BiConsumer<TaskState, Long> count = (row, change) -> {
+            if (row.lease().incarnation() == incarnation && row.review().pile() != null) {
+                gains.merge(row.review().pile(), change, Long::sum);
+            }
+        };
+        for (TaskTable.Change change : batch.changes) {
+            count.accept(change.before(), -1L);
+            count.accept(change.after(), 1L);
+        }
+        gains.values().removeIf(gain -> gain == 0);
+        return gains;
+    }
+
+    private void add(Locked before, long incarnation, Map<Pile, Long> gains) {
+        if (before.piles() != null) {
+            Map<Pile, Long> after = new HashMap<>(before.piles());
+            gains.forEach((pile, gain) -> after.merge(pile, gain, Long::sum));
+            after.values().removeIf(count -> count <= 0);
+            life.store.nodes().saveHoldings(before.node(), incarnation, after);
+        }
+    }
+
+    /** Reconciles the books with the table when that is due. */
+    Duration recount(View view) {
+        Map<Pile, Long> published = view.survey().holdings().getOrDefault(life.incarnation, Map.of());
+        long held = published.values().stream().mapToLong(Long::longValue).sum();
+        if (life.clock.nanos() - countedAt >= Math.max(RECOUNT_NANOS, held * RECOUNT_NANOS_PER_TASK)) {
+            Store store = life.store;
+            if (!store.tasks().count(life.incarnation).equals(published)) {
+                // Again under the lock, so that no peer takes a task between the count and its saving.
+                life.writer.write(batch -> {
+                    store.nodes().awaitHoldings(life.name, life.incarnation);
+                    store.nodes()
+                            .saveHoldings(
+                                    life.name, life.incarnation, store.tasks().count(life.incarnation));
+                    return true;
+                });
+            }
+            countedAt = life.clock.nanos();
+        }
+        return Pace.IDLE;
+    }
+}
