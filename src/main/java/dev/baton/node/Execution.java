@@ -228,12 +228,12 @@ public final class Execution {
                 result = store.transaction(storing(store, result));
             }
         } catch (RuntimeException e) {
-            boolean passing = e instanceof Fenced || Failures.isOutage(e) || Failures.isContention(e);
+            
             String text = join(
                     output,
                     "its transaction did not commit: " + Failures.explained(e).getMessage());
             synchronized (board) {
-                result = conclude(passing ? Outcome.STOPPED : Outcome.FAILED, text)
+                result = conclude(CutOffs.atCommit(e) ? Outcome.STOPPED : Outcome.FAILED, text)
                         .with(Result.Storage.IN_DOUBT);
             }
         }

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class Failures {
     private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
 
-    private static final Set<Integer> READ_ONLY = Set.of(1290, 1792, 1836);
+    private static final int READ_ONLY_TRANSACTION = 1792;
     private static final Set<Integer> CONTENTION = Set.of(1205, 1213);
     /** Server shutdown, too many connections, connection killed (MariaDB), idle too long, commit refused by replication. */
     private static final Set<Integer> AWAY = Set.of(1053, 1040, 1927, 4031, 3100);
@@ -34,14 +34,16 @@ public final class Failures {
 
     /** Whether the database could not be reached, or takes no writes: the same may work later, on a new connection. */
     public static boolean isOutage(Throwable failure) {
-        return sql(failure).anyMatch(e -> unreachable(e) || READ_ONLY.contains(e.getErrorCode()));
+        return sql(failure).anyMatch(e -> unreachable(e) || readOnly(e) || e.getErrorCode() == READ_ONLY_TRANSACTION);
     }
 
-    public static boolean isReadOnly(Throwable failure) {
-        return sql(failure)
-                .anyMatch(e -> e.getErrorCode() == 1290
-                        && String.valueOf(e.getMessage()).contains("read-only"));
-    }
+    /** Whether the server as a whole refused a write. */
+public static boolean isReadOnly(Throwable failure) { return sql(failure).anyMatch(Failures::readOnly); }
+
+/** 1290 stands for any option that forbids a statement, and names it in every language. */
+private static boolean readOnly(SQLException e) {
+  return e.getErrorCode() == 1836 || (e.getErrorCode() == 1290 && String.valueOf(e.getMessage()).contains("read-only"));
+}
 
     /** Whether it was a deadlock or a lock wait that timed out: the same may work at once. */
     public static boolean isContention(Throwable failure) {
@@ -71,12 +73,13 @@ public final class Failures {
             return firstLine(failure);
         }
         String message = firstLine(e);
+if (readOnly(e) || e.getErrorCode() == READ_ONLY_TRANSACTION) { return "the database is read-only: " + message; }
         return switch (e.getErrorCode()) {
             case 1045, 1698 -> "the database refused the user name or password: " + message;
             case 1044, 1142, 1143, 1227 -> "the database user lacks a privilege: " + message;
             case 1049 -> "the schema does not exist; create it with CREATE DATABASE: " + message;
             case 1146 -> "Baton's tables are missing; run `baton migrate`: " + message;
-            case 1290, 1792, 1836 -> "the database is read-only: " + message;
+            
             default ->
                 unreachable(e)
                         ? "cannot reach the database: "

@@ -7,6 +7,7 @@ import dev.baton.Baton;
 import dev.baton.Handler;
 import dev.baton.testing.ClusterTest;
 import dev.baton.testing.TcpProxy;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NetworkFaultTest extends ClusterTest {
@@ -25,12 +27,12 @@ class NetworkFaultTest extends ClusterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"`holder` = 'a'", "insert into `baton_runs`"})
-    void aLostReplyToACommitStrandsNothingAndDoublesNothing(String write) {
+    @CsvSource({"insert into `baton_claims`, `holder` = _utf8mb4", "insert into `baton_runs`, insert into `baton_runs`"})
+    void aLostReplyToACommitStrandsNothingAndDoublesNothing(String oneOffWrite, String standingWrite) {
         List<String> ran = new CopyOnWriteArrayList<>();
         startBehindProxy("a", node -> node.handler("note", run -> ran.add(run.taskName() + run.scheduledAt())));
         for (String schedule : Arrays.asList(null, "@every 1s")) {
-            TcpProxy.Trap trap = proxy.dropReplyTo("COMMIT", write);
+            TcpProxy.Trap trap = proxy.dropReplyTo("COMMIT", schedule == null ? oneOffWrite : standingWrite);
             cluster.add("t" + schedule, "note", null, schedule);
             cluster.awaitRuns("t" + schedule, "succeeded", schedule == null ? 1 : 4);
             assertThat(trap.sprung()).isTrue();
@@ -82,8 +84,21 @@ class NetworkFaultTest extends ClusterTest {
         assertThat(db.count("SELECT COUNT(*) FROM effects")).isOne();
     }
 
-    @Test
-    void aNodeThatIsCutOffStopsItsRunBeforeAnotherStartsItAndThenRejoins() {
+    @ParameterizedTest
+@CsvSource({"--read-only, stopped succeeded", "--secure-file-priv, failed"})
+void aRefusalByAServerThatWasReadOnlyForAMomentUsesNoAttempt(String option, String outcomes) {
+    AtomicInteger runs = new AtomicInteger();
+    cluster.start("a", node -> node.handler("write", run -> {
+        try (Statement sql = run.connection().createStatement()) {
+            sql.execute(runs.incrementAndGet() > 1 ? "DO 1" : "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = '" + option + "'");
+        }
+    }));
+    cluster.add("t", "write", null, "@every 1h");
+
+    cluster.awaitOutcomes("t", outcomes.split(" ", -1));
+}
+
+@Test void aNodeThatIsCutOffStopsItsRunBeforeAnotherStartsItAndThenRejoins() {
         cluster.set("lease_seconds = 4");
         List<String> log = new CopyOnWriteArrayList<>();
         Handler work = run -> {

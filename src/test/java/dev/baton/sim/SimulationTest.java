@@ -33,7 +33,7 @@ class SimulationTest {
         }
         assertThat(seen)
                 .contains(
-                        "moves",
+                        "moves", "moves with no mark", "claims saved",
                         "nodes declared dead",
                         "transactional effects",
                         "seeds without crashes",

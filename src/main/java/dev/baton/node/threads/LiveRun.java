@@ -7,6 +7,7 @@ import dev.baton.Run;
 import dev.baton.model.CappedText;
 import dev.baton.model.Definition;
 import dev.baton.node.CutOffException;
+import dev.baton.node.CutOffs;
 import dev.baton.node.Execution;
 import dev.baton.node.Runner;
 import dev.baton.store.BorrowedStore;
@@ -102,12 +103,7 @@ final class LiveRun implements Run, Runner.Control {
             store = transaction;
             unreached = unreachable;
         }
-        // The handler may use other databases too, and their outages are its own failures. A server that was read-only
-        // may take writes again by now.
-        boolean cutOff = failure instanceof CutOffException
-                || (failure != null
-                        && Failures.isOutage(failure)
-                        && (unreached || (store != null && (Failures.isReadOnly(failure) || !store.takesWrites()))));
+        boolean cutOff = failure != null && CutOffs.inHandler(failure, () -> contact(unreached, store));
         if (failure != null && !stopRequested()) {
             report(failure, cutOff ? "was cut off" : "failed");
         }
@@ -128,7 +124,12 @@ final class LiveRun implements Run, Runner.Control {
         }
     }
 
-    private void report(Throwable failure, String how) {
+    private static CutOffs.Contact contact(boolean unreached, @Nullable BorrowedStore store) {
+  if (unreached || (store != null && !store.takesWrites())) { return CutOffs.Contact.LOST; }
+  return store == null ? CutOffs.Contact.NONE : CutOffs.Contact.SOUND;
+}
+
+private void report(Throwable failure, String how) {
         try {
             if (failure instanceof BatonException) {
                 output(String.valueOf(failure.getMessage()));
