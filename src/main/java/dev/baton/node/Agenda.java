@@ -47,6 +47,7 @@ final class Agenda {
         Instant horizon = now.plus(HORIZON);
         List<TaskTable.Listed> listed = life.store.tasks().agenda(life.incarnation, horizon, MOST);
         overflowed = listed.size() >= MOST;
+        life.board.crowded = overflowed;
         List<Long> stale = life.slots.sift(listed);
         List<TaskRow> rows = readMine(stale);
         Set<Long> seen = listed.stream().map(TaskTable.Listed::id).collect(Collectors.toCollection(HashSet::new));

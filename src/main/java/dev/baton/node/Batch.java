@@ -7,6 +7,7 @@ import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
 import dev.baton.store.Store;
 import dev.baton.store.TaskTable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,6 +30,9 @@ final class Batch {
 
     /** The holdings that this transaction has tried to lock, by incarnation. */
     final Map<Long, Holdings.Locked> holdings = new LinkedHashMap<>();
+
+    /** When what it was decided on may no longer be true. */
+    Instant commitBy = Instant.MAX;
 
     /** The claim, if this transaction saves it. */
     @Nullable

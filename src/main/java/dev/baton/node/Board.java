@@ -48,6 +48,9 @@ final class Board {
     /** How far the last poll looked. Nothing starts later, so an edit or a delete is never ignored for longer. */
     Instant horizon = Instant.EPOCH;
 
+    /** Whether the last poll found more due rows than it could take. */
+    volatile boolean crowded;
+
     boolean clusterPaused;
     /** When this node learned of the last pause. */
     Instant pausedSince = Instant.EPOCH;

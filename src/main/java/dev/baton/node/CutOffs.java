@@ -28,11 +28,12 @@ public final class CutOffs {
         if (failure instanceof CutOffException) {
             return true;
         }
-        return Failures.isOutage(failure) && switch (contact.get()) {
-            case NONE -> false;
-            case SOUND -> Failures.isReadOnly(failure);
-            case LOST -> true;
-        };
+        return Failures.isOutage(failure)
+                && switch (contact.get()) {
+                    case NONE -> false;
+                    case SOUND -> Failures.isReadOnly(failure);
+                    case LOST -> true;
+                };
     }
 
     /** The statements that store the result are Baton's, so nothing that can pass is the handler's fault. */

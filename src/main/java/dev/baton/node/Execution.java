@@ -228,7 +228,7 @@ public final class Execution {
                 result = store.transaction(storing(store, result));
             }
         } catch (RuntimeException e) {
-            
+
             String text = join(
                     output,
                     "its transaction did not commit: " + Failures.explained(e).getMessage());
@@ -299,9 +299,10 @@ public final class Execution {
         }
         history.add(ended);
         Progress after = sequel.progress().counted(runCount(), busy);
-        // A task that fell behind queues by its time, so that an overloaded node starves none.
-        boolean inStep =
-                !spec.oneOff() && run.startedAt().isBefore(run.scheduledAt().plus(Agenda.HORIZON));
+        // On an overloaded node tasks queue by their time, so that none starves.
+        boolean inStep = !spec.oneOff()
+                && !board.crowded
+                && run.startedAt().isBefore(run.scheduledAt().plus(Agenda.HORIZON));
         Sequel counted = new Sequel(
                 inStep ? after.readyAt(end.plus(Agenda.HORIZON)) : after,
                 sequel.done(),

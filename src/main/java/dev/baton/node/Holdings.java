@@ -29,6 +29,9 @@ final class Holdings {
     private final Life life;
     private long countedAt;
 
+    /** Whether a change went unpublished, as a peer had this node's row locked. Waiting would let a frozen one hold up results. */
+    private boolean behind;
+
     Holdings(Life life) {
         this.life = life;
         this.countedAt = life.clock.nanos();
@@ -49,10 +52,9 @@ final class Holdings {
         batch.holdings.forEach((incarnation, peer) -> add(peer, incarnation, gains(batch, incarnation)));
         Map<Pile, Long> gains = gains(batch, life.incarnation);
         if (!gains.isEmpty()) {
-            add(
-                    new Locked(life.name, life.store.nodes().awaitHoldings(life.name, life.incarnation)),
-                    life.incarnation,
-                    gains);
+            Map<Pile, Long> before = life.store.nodes().lockHoldings(life.name, life.incarnation);
+            behind |= before == null;
+            add(new Locked(life.name, before), life.incarnation, gains);
         }
     }
 
@@ -85,19 +87,23 @@ final class Holdings {
         Map<Pile, Long> published = view.survey().holdings().getOrDefault(life.incarnation, Map.of());
         long held = published.values().stream().mapToLong(Long::longValue).sum();
         if (life.clock.nanos() - countedAt >= Math.max(RECOUNT_NANOS, held * RECOUNT_NANOS_PER_TASK)) {
-            Store store = life.store;
-            if (!store.tasks().count(life.incarnation).equals(published)) {
-                // Again under the lock, so that no peer takes a task between the count and its saving.
-                life.writer.write(batch -> {
-                    store.nodes().awaitHoldings(life.name, life.incarnation);
-                    store.nodes()
-                            .saveHoldings(
-                                    life.name, life.incarnation, store.tasks().count(life.incarnation));
-                    return true;
-                });
-            }
+            behind |= !life.store.tasks().count(life.incarnation).equals(published);
             countedAt = life.clock.nanos();
         }
+        if (behind) {
+            behind = !life.writer.write(batch -> republish());
+        }
         return Pace.IDLE;
+    }
+
+    /** Counts under the lock, so that no peer takes a task between the count and its saving. */
+    private boolean republish() {
+        Store store = life.store;
+        boolean locked = store.nodes().lockHoldings(life.name, life.incarnation) != null;
+        if (locked) {
+            store.nodes()
+                    .saveHoldings(life.name, life.incarnation, store.tasks().count(life.incarnation));
+        }
+        return locked;
     }
 }

@@ -66,7 +66,9 @@ final class Marker {
                 if (seen.size() >= view.settings().bulkMoves() && mayTake(view, batch, row, move, now)) {
                     TaskState released = Ownership.releaseToCandidate(after, now);
                     batch.event(takeover.moved(row.with(released), move.toLoad(), now));
-                    after = Ownership.preempt(released, life.self(view), move.toLoad(), now, view.settings());
+                    after = Ownership.preempt(
+                            released.with(row.state().lease()), life.self(view), move.toLoad(), now, view.settings());
+                    batch.commitBy = now.plus(view.settings().lease());
                 }
                 batch.change(row.state(), after);
             }
@@ -85,7 +87,7 @@ final class Marker {
     private boolean mayTake(View view, Batch batch, TaskRow row, Move move, Instant now) {
         return move.reason() == Reason.BALANCE
                 && move.pile().equals(row.state().review().pile())
-                && Ownership.dormant(row.state(), now)
+                && Ownership.dormant(row.state(), now, view.settings().lease())
                 && !life.slots.has(row.id())
                 && life.holdings.lock(batch, requireNonNull(view.node(move.from())));
     }

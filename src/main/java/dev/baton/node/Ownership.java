@@ -18,8 +18,8 @@ final class Ownership {
     /** After this long in one place, a task's next balance move counts as its first. */
     private static final Duration BOUNCES_FORGOTTEN = Duration.ofHours(1);
 
-    /** Far beyond the reach of a holder's poll. */
-    private static final Duration DORMANT = Duration.ofSeconds(10);
+    /** For a commit to land, and a holder's poll to see it. */
+    private static final Duration DORMANT_SLACK = Duration.ofSeconds(30);
 
     private Ownership() {}
 
@@ -69,14 +69,15 @@ final class Ownership {
 
     /**
      * Whether a held row shows that its holder has no run of it going, and no timer for it. Only results have moved its
-     * next run, so that cannot be ahead of a run that is not on record yet, as it can after an edit.
+     * next run, so that cannot be ahead of a run that is not on record yet, as it can after an edit. It
+     * stays so while a taker spends up to a lease on its writes, and falls silent for another before it commits.
      */
-    static boolean dormant(TaskState task, Instant now) {
+    static boolean dormant(TaskState task, Instant now, Duration lease) {
         Instant next = task.progress().nextRunAt();
         return !task.review().edited()
                 && task.review().retimings() == 1
                 && task.activity().equals(Activity.NONE)
-                && (next == null || next.isAfter(now.plus(DORMANT)));
+                && (next == null || next.isAfter(now.plus(lease.multipliedBy(2)).plus(DORMANT_SLACK)));
     }
 
     static TaskState unmark(TaskState task) {

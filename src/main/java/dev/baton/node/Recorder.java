@@ -82,10 +82,15 @@ final class Recorder {
         Map<Long, TaskState> held = new HashMap<>();
         boolean strays = false;
         for (Map.Entry<Long, List<Result>> task : byTask.entrySet()) {
+            Claims.Locked row = locked.get(task.getKey());
             if (blocked.contains(task.getKey())) {
+                if (row != null) {
+                    // Only its name is locked. A deferred preempt is written, so that the lease is renewed while the
+                    // result waits.
+                    batch.change(row.stored(), row.row());
+                }
                 continue;
             }
-            Claims.Locked row = locked.get(task.getKey());
             boolean mine = row != null && row.row().lease().incarnation() == life.incarnation;
             for (Result result : task.getValue()) {
                 record(batch, result);

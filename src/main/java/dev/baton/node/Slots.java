@@ -231,6 +231,12 @@ final class Slots {
         board.deferred.putAll(claimed);
     }
 
+    void written(List<TaskTable.Change> changes) {
+        synchronized (board) {
+            changes.forEach(change -> board.deferred.remove(change.after().id()));
+        }
+    }
+
     /** Only the work loop changes these, so it may read them at any time. */
     Map<Long, Deferred> deferred() {
         return Collections.unmodifiableMap(board.deferred);

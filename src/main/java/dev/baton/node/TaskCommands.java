@@ -14,6 +14,8 @@ import java.util.TreeSet;
 
 /** Carries out run, cancel and retry, by writing the request on the task's rows. */
 final class TaskCommands {
+    private static final String RUNNING = "it is running already";
+
     private final Life life;
 
     TaskCommands(Life life) {
@@ -31,11 +33,12 @@ final class TaskCommands {
             return;
         }
         term.advance(command, batch -> {
-            List<TaskRow> locked = life.claims.unclaimed(
-                    life.store.tasks().lock(rows.stream().map(TaskRow::id).toList()));
+            List<TaskRow> locked =
+                    life.store.tasks().lock(rows.stream().map(TaskRow::id).toList());
             if (locked.size() < rows.size()) {
                 return null;
             }
+            boolean claimed = life.claims.unclaimed(locked).size() < locked.size();
             Instant now = life.clock.now();
             String result;
             if (action == CommandRow.Action.RUN) {
@@ -43,14 +46,19 @@ final class TaskCommands {
                 if (instant.isAfter(now)) {
                     throw new IllegalArgumentException("instant: " + instant + " has not come yet");
                 }
+                require(!claimed, RUNNING);
                 locked.forEach(row -> batch.change(row.state(), run(row, instant)));
                 result = "a run for " + instant + " starts as soon as the task is not running";
             } else if (action == CommandRow.Action.CANCEL) {
+                boolean running =
+                        locked.stream().anyMatch(row -> row.state().activity().runningSince() != null);
+                if (claimed && !running) {
+                    // In a moment its run is on record, or over.
+                    return null;
+                }
+                require(running, "it is not running; to drop it, remove it");
                 locked.forEach(row -> batch.change(
                         row.state(), row.state().with(row.state().activity().cancelled())));
-                require(
-                        locked.stream().anyMatch(row -> row.state().activity().runningSince() != null),
-                        "it is not running; to drop it, remove it");
                 result = "its run has been asked to stop";
             } else {
                 locked.stream()
@@ -89,7 +97,7 @@ final class TaskCommands {
         require(review.state() != Review.State.INVALID, "it is invalid: " + review.error());
         require(review.state() != Review.State.FAILED, "it has failed; retry it instead");
         require(!review.service(), "it is a service, which runs whenever it is not paused; cancel restarts it");
-        require(review.pile() != null || row.lease().holder() == null, "it is running already");
+        require(review.pile() != null || row.lease().holder() == null, RUNNING);
         return row.with(row.activity().withRunRequest(instant));
     }
 

@@ -44,5 +44,8 @@ final class Writer {
         }
         life.claims.publish(batch);
         life.holdings.publish(batch);
+        if (life.clock.now().isAfter(batch.commitBy)) {
+            throw new Fenced("a transaction took too long to be safe");
+        }
     }
 }

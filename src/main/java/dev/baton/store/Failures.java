@@ -38,12 +38,15 @@ public final class Failures {
     }
 
     /** Whether the server as a whole refused a write. */
-public static boolean isReadOnly(Throwable failure) { return sql(failure).anyMatch(Failures::readOnly); }
+    public static boolean isReadOnly(Throwable failure) {
+        return sql(failure).anyMatch(Failures::readOnly);
+    }
 
-/** 1290 stands for any option that forbids a statement, and names it in every language. */
-private static boolean readOnly(SQLException e) {
-  return e.getErrorCode() == 1836 || (e.getErrorCode() == 1290 && String.valueOf(e.getMessage()).contains("read-only"));
-}
+    /** 1290 stands for any option that forbids a statement, and names it in every language. */
+    private static boolean readOnly(SQLException e) {
+        return e.getErrorCode() == 1836
+                || (e.getErrorCode() == 1290 && String.valueOf(e.getMessage()).contains("read-only"));
+    }
 
     /** Whether it was a deadlock or a lock wait that timed out: the same may work at once. */
     public static boolean isContention(Throwable failure) {
@@ -73,13 +76,15 @@ private static boolean readOnly(SQLException e) {
             return firstLine(failure);
         }
         String message = firstLine(e);
-if (readOnly(e) || e.getErrorCode() == READ_ONLY_TRANSACTION) { return "the database is read-only: " + message; }
+        if (readOnly(e) || e.getErrorCode() == READ_ONLY_TRANSACTION) {
+            return "the database is read-only: " + message;
+        }
         return switch (e.getErrorCode()) {
             case 1045, 1698 -> "the database refused the user name or password: " + message;
             case 1044, 1142, 1143, 1227 -> "the database user lacks a privilege: " + message;
             case 1049 -> "the schema does not exist; create it with CREATE DATABASE: " + message;
             case 1146 -> "Baton's tables are missing; run `baton migrate`: " + message;
-            
+
             default ->
                 unreachable(e)
                         ? "cannot reach the database: "

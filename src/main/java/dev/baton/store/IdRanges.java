@@ -53,7 +53,7 @@ final class IdRanges {
         return ids;
     }
 
-    /** The server tests this on the index entry, and so neither reads nor locks the rows that it leaves out. */
+    /** The server tests this on the index entry, and so does not read the rows that it leaves out. */
     static Condition exclude(Field<Long> id, Set<Long> ids) {
         // The sum keeps the optimizer from working out ranges that it cannot use.
         Field<Long> value = id.plus(DSL.inline(0));

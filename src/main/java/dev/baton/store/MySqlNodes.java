@@ -210,16 +210,13 @@ final class MySqlNodes implements NodeTable {
 
     @Override
     public @Nullable Map<Pile, Long> lockHoldings(String name, long incarnation) {
-        return Rows.first(stacks(name, incarnation).forUpdate().skipLocked(), row -> holdings(row.text()));
-    }
-
-    @Override
-    public @Nullable Map<Pile, Long> awaitHoldings(String name, long incarnation) {
-        return Rows.first(stacks(name, incarnation).forUpdate(), row -> holdings(row.text()));
-    }
-
-    private org.jooq.SelectConditionStep<?> stacks(String name, long incarnation) {
-        return sql.select(H.STACKS).from(H).where(H.NODE.eq(name), H.INCARNATION.eq(incarnation));
+        return Rows.first(
+                sql.select(H.STACKS)
+                        .from(H)
+                        .where(H.NODE.eq(name), H.INCARNATION.eq(incarnation))
+                        .forUpdate()
+                        .skipLocked(),
+                row -> holdings(row.text()));
     }
 
     @Override

@@ -50,8 +50,39 @@ final class MySqlTasks implements TaskTable {
 
     @Override
     public List<TaskRow> lock(Scan scan, int limit) {
+        if (scan instanceof Scan.Ready ready && !ready.except().isEmpty()) {
+            return lockById(ready, limit);
+        }
         return Rows.list(
                 TaskScans.select(sql, TaskColumns.ROW, scan, limit).forUpdate().skipLocked(), TaskColumns::row);
+    }
+
+    /**
+     * MariaDB keeps its lock on each index entry that a locking scan passes over, which would hold up the node that has
+     * claimed the row. So this looks without locks, and twice as far each time that rows turn out to be locked.
+     */
+    private List<TaskRow> lockById(Scan.Ready scan, int limit) {
+        List<TaskRow> rows = new ArrayList<>();
+        Set<Long> tried = new HashSet<>();
+        for (int reach = limit; ; reach *= 2) {
+            List<Long> found = Rows.list(TaskScans.select(sql, List.of(T.ID), scan, reach), Rows::number);
+            List<Long> fresh = found.stream().filter(id -> !tried.contains(id)).toList();
+            tried.addAll(fresh);
+            for (List<Long> ids : Sql.chunks(fresh, Sql.LIST)) {
+                if (rows.size() < limit) {
+                    rows.addAll(Rows.list(
+                            byId(TaskColumns.ROW, ids)
+                                    .and(TaskScans.inQueue(scan))
+                                    .limit(limit - rows.size())
+                                    .forUpdate()
+                                    .skipLocked(),
+                            TaskColumns::row));
+                }
+            }
+            if (rows.size() == limit || found.size() < reach) {
+                return rows;
+            }
+        }
     }
 
     @Override

@@ -37,10 +37,6 @@ public interface NodeTable {
     @Nullable
     Map<Pile, Long> lockHoldings(String name, long incarnation);
 
-    /** Waits for the lock if need be. Null if that life has none. */
-    @Nullable
-    Map<Pile, Long> awaitHoldings(String name, long incarnation);
-
     void saveHoldings(String name, long incarnation, Map<Pile, Long> holdings);
 
     /** Forgets nodes that have been gone since before a time, which frees their numbers. */

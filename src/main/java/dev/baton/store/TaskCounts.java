@@ -144,8 +144,11 @@ public final class TaskCounts {
         return List.of(
                 new Search(timed, idle),
                 new Search(
-                        incarnations.stream().map(Lane::heldAndReady).reduce(DSL.falseCondition(), Condition::or),
-                        idle.and(late)),
+                        incarnations.stream()
+                                .map(Lane::heldAndReady)
+                                .reduce(DSL.falseCondition(), Condition::or)
+                                .and(late),
+                        idle),
                 new Search(TaskQueries.in(Lane.CLAIMED, Lane.UNREVIEWED, Lane.READY), idle.and(late)),
                 new Search(Lane.FREE.any(), idle.and(late)));
     }

@@ -50,9 +50,7 @@ final class TaskScans {
         } else if (scan instanceof Scan.Ready ready) {
             // The index gives the order. MySQL would sort for an ORDER BY, as the text is not in the column's
             // collation.
-            return new Range(
-                    BY_LANE,
-                    Lane.READY.of(0).and(T.LANE_QUEUE.eq(ready.queue())).and(IdRanges.exclude(T.ID, ready.except())));
+            return new Range(BY_LANE, inQueue(ready).and(IdRanges.exclude(T.ID, ready.except())));
         } else if (scan instanceof Scan.Free free) {
             return new Range(
                     BY_LANE,
@@ -82,6 +80,10 @@ final class TaskScans {
                 T.LANE_QUEUE.desc(),
                 T.LANE_RANK.desc(),
                 T.LANE_TIME.desc());
+    }
+
+    static Condition inQueue(Scan.Ready scan) {
+        return Lane.READY.of(0).and(T.LANE_QUEUE.eq(scan.queue()));
     }
 
     private static Condition stranded(Scan.Stranded scan) {

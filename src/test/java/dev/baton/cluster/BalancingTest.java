@@ -49,24 +49,30 @@ class BalancingTest extends ClusterTest {
     }
 
     @Test
-void inALargeMoveDormantTasksAreTakenWithNoReleaseByTheirHolder() {
-    cluster.set("bulk_moves = 10");
-    TcpProxy proxy = cluster.proxy();
-    cluster.start("a", proxy.dataSource(6), node -> node);
-    db.insertTasks(40, "t", "noop", null, "0 0 29 2 *");
-    cluster.awaitHeld(Map.of("a", 40L));
-    TcpProxy.Trap release = proxy.dropRequest("`holder` = null");
+    void inALargeMoveDormantTasksAreTakenWithNoReleaseByTheirHolder() {
+        cluster.set("bulk_moves = 10");
+        TcpProxy proxy = cluster.proxy();
+        cluster.start("a", proxy.dataSource(6), node -> node);
+        db.insertTasks(40, "t", "noop", null, "0 0 29 2 *");
+        cluster.awaitHeld(Map.of("a", 40L));
+        TcpProxy.Trap release = proxy.dropRequest("`holder` = null");
 
-    cluster.start("b");
+        cluster.start("b");
 
-    cluster.awaitHeld(Map.of("a", 20L, "b", 20L));
-    assertThat(db.column(String.class, "SELECT stacks FROM baton_holdings")).containsExactly("20 1 noop||", "20 1 noop||");
-    assertThat(db.count("SELECT COUNT(*) FROM baton_events WHERE from_node = 'a' AND node = 'b' AND reason = 'balance'")).isEqualTo(20);
-    assertThat(db.count("SELECT COUNT(*) FROM baton_tasks WHERE holder = 'b' AND epoch = 2")).isEqualTo(20);
-    assertThat(release.sprung()).isFalse();
-}
+        cluster.awaitHeld(Map.of("a", 20L, "b", 20L));
+        assertThat(db.column(String.class, "SELECT stacks FROM baton_holdings"))
+                .containsExactly("20 1 noop||", "20 1 noop||");
+        assertThat(
+                        db.count(
+                                "SELECT COUNT(*) FROM baton_events WHERE from_node = 'a' AND node = 'b' AND reason = 'balance'"))
+                .isEqualTo(20);
+        assertThat(db.count("SELECT COUNT(*) FROM baton_tasks WHERE holder = 'b' AND epoch = 2"))
+                .isEqualTo(20);
+        assertThat(release.sprung()).isFalse();
+    }
 
-@Test void aGiantStaysPutAndTheRestBalanceAroundIt() {
+    @Test
+    void aGiantStaysPutAndTheRestBalanceAroundIt() {
         cluster.start("a");
         db.update("INSERT INTO baton_tasks (name, handler, schedule, weight) VALUES ('giant', 'noop', '@daily', 1000)");
         db.insertTasks(40, "t", "noop", null, "@daily");

@@ -27,7 +27,8 @@ class NetworkFaultTest extends ClusterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"insert into `baton_claims`, `holder` = _utf8mb4", "insert into `baton_runs`, insert into `baton_runs`"})
+    @CsvSource({"insert into `baton_claims`, `holder` = _utf8mb4", "insert into `baton_runs`, insert into `baton_runs`"
+    })
     void aLostReplyToACommitStrandsNothingAndDoublesNothing(String oneOffWrite, String standingWrite) {
         List<String> ran = new CopyOnWriteArrayList<>();
         startBehindProxy("a", node -> node.handler("note", run -> ran.add(run.taskName() + run.scheduledAt())));
@@ -85,20 +86,27 @@ class NetworkFaultTest extends ClusterTest {
     }
 
     @ParameterizedTest
-@CsvSource({"--read-only, stopped succeeded", "--secure-file-priv, failed"})
-void aRefusalByAServerThatWasReadOnlyForAMomentUsesNoAttempt(String option, String outcomes) {
-    AtomicInteger runs = new AtomicInteger();
-    cluster.start("a", node -> node.handler("write", run -> {
-        try (Statement sql = run.connection().createStatement()) {
-            sql.execute(runs.incrementAndGet() > 1 ? "DO 1" : "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = '" + option + "'");
-        }
-    }));
-    cluster.add("t", "write", null, "@every 1h");
+    @CsvSource({"--read-only, stopped succeeded", "--secure-file-priv, failed"})
+    void aRefusalByAServerThatWasReadOnlyForAMomentUsesNoAttempt(String option, String outcomes) {
+        AtomicInteger runs = new AtomicInteger();
+        cluster.start(
+                "a",
+                node -> node.handler("write", run -> {
+                    try (Statement sql = run.connection().createStatement()) {
+                        sql.execute(
+                                runs.incrementAndGet() > 1
+                                        ? "DO 1"
+                                        : "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1290, MESSAGE_TEXT = '" + option
+                                                + "'");
+                    }
+                }));
+        cluster.add("t", "write", null, "@every 1h");
 
-    cluster.awaitOutcomes("t", outcomes.split(" ", -1));
-}
+        cluster.awaitOutcomes("t", outcomes.split(" ", -1));
+    }
 
-@Test void aNodeThatIsCutOffStopsItsRunBeforeAnotherStartsItAndThenRejoins() {
+    @Test
+    void aNodeThatIsCutOffStopsItsRunBeforeAnotherStartsItAndThenRejoins() {
         cluster.set("lease_seconds = 4");
         List<String> log = new CopyOnWriteArrayList<>();
         Handler work = run -> {

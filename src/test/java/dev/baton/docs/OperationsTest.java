@@ -142,6 +142,7 @@ class OperationsTest {
                 VALUES (999, 'old', 1, 1, '2020-01-01', '2020-01-01', '2020-01-01', 'succeeded');
                 INSERT INTO baton_events (created_at, kind, detail) VALUES ('2020-01-01', 'join', 'old');
                 INSERT INTO baton_commands (action, status, started_at, finished_at) VALUES ('old', 'done', '2020-01-01', '2020-01-01');
+                INSERT INTO baton_claims VALUES (999, 'old', '2020-01-01', '');
                 INSERT INTO baton_commands (action) VALUES ('rebalance')""");
         DataSource account = account(db, "baton_node");
         Baton.builder(account).name("a").start().close();
@@ -155,6 +156,7 @@ class OperationsTest {
             awaitCount(db, 2, "baton_runs WHERE outcome = 'succeeded' AND handler IN ('noop', 'invoice')");
             awaitCount(db, 1, "baton_commands WHERE action = 'rebalance' AND status = 'done'");
             awaitCount(db, 0, "baton_runs WHERE node = 'old'");
+            awaitCount(db, 0, "baton_claims WHERE node = 'old'");
             awaitCount(db, 0, "baton_events WHERE detail = 'old'");
             awaitCount(db, 0, "baton_commands WHERE action = 'old'");
             assertThat(node.isReady()).isTrue();

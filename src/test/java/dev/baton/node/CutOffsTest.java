@@ -21,10 +21,12 @@ class CutOffsTest {
             1213 | 40001 | Deadlock found                             | false | false | false | true
             1062 | 23000 | Duplicate entry                            | false | false | false | false
             """)
-    void blamesTheDatabaseOnlyForItsOwnTrouble(int code, String state, String message, boolean none, boolean sound, boolean lost, boolean commit) {
+    void blamesTheDatabaseOnlyForItsOwnTrouble(
+            int code, String state, String message, boolean none, boolean sound, boolean lost, boolean commit) {
         Throwable failure = new IllegalStateException(new SQLException(message, state, code));
 
-        assertThat(Stream.of(CutOffs.Contact.values()).map(contact -> CutOffs.inHandler(failure, () -> contact))).containsExactly(none, sound, lost);
+        assertThat(Stream.of(CutOffs.Contact.values()).map(contact -> CutOffs.inHandler(failure, () -> contact)))
+                .containsExactly(none, sound, lost);
         assertThat(CutOffs.atCommit(failure)).isEqualTo(commit);
     }
 }

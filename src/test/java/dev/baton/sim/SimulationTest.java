@@ -33,7 +33,9 @@ class SimulationTest {
         }
         assertThat(seen)
                 .contains(
-                        "moves", "moves with no mark", "claims saved",
+                        "moves",
+                        "moves with no mark",
+                        "claims saved",
                         "nodes declared dead",
                         "transactional effects",
                         "seeds without crashes",

@@ -104,9 +104,9 @@ abstract class StoreContract extends TaskContract {
         join("a", 1, 2);
         store.nodes().saveHoldings("a", 2, Map.of(PILE, 3L));
         assertThat(store.nodes().lockHoldings("a", 1)).isNull();
-        assertThat(store.nodes().awaitHoldings("b", 2)).isNull();
+        assertThat(store.nodes().lockHoldings("b", 2)).isNull();
         store.transaction(() -> {
-            assertThat(store.nodes().awaitHoldings("a", 2)).isEqualTo(Map.of(PILE, 3L));
+            assertThat(store.nodes().lockHoldings("a", 2)).isEqualTo(Map.of(PILE, 3L));
             assertThat(other.nodes().lockHoldings("a", 2)).isNull();
             return true;
         });

@@ -145,6 +145,22 @@ abstract class TaskContract extends ContractBase {
     }
 
     @Test
+    void aScanLeavesTheRowsThatItPassesOverFreeToBeDeleted() {
+        long claimed = oneOff("h", 0);
+        List<Long> rest = Stream.generate(() -> oneOff("h", 0)).limit(6).toList();
+        store.transaction(() -> {
+            other.transaction(() -> {
+                other.tasks().lock(rest.subList(0, 3));
+                return assertThat(ids(store.tasks().lock(new Scan.Ready("h||", Set.of(claimed)), 2)))
+                        .isEqualTo(rest.subList(3, 5));
+            });
+            other.tasks().delete(List.of(claimed));
+            return true;
+        });
+        assertThat(store.tasks().read(List.of(claimed))).isEmpty();
+    }
+
+    @Test
     void passesOverClaimedOneOffs() {
         List<Long> ids = Stream.generate(() -> oneOff("h", 0)).limit(7).toList();
         Set<Long> claimed = Set.of(ids.get(0), ids.get(1), ids.get(3), ids.get(6));

@@ -6,7 +6,6 @@ import dev.baton.BatonException;
 import dev.baton.Run;
 import dev.baton.model.CappedText;
 import dev.baton.model.Definition;
-import dev.baton.node.CutOffException;
 import dev.baton.node.CutOffs;
 import dev.baton.node.Execution;
 import dev.baton.node.Runner;
@@ -125,11 +124,13 @@ final class LiveRun implements Run, Runner.Control {
     }
 
     private static CutOffs.Contact contact(boolean unreached, @Nullable BorrowedStore store) {
-  if (unreached || (store != null && !store.takesWrites())) { return CutOffs.Contact.LOST; }
-  return store == null ? CutOffs.Contact.NONE : CutOffs.Contact.SOUND;
-}
+        if (unreached || (store != null && !store.takesWrites())) {
+            return CutOffs.Contact.LOST;
+        }
+        return store == null ? CutOffs.Contact.NONE : CutOffs.Contact.SOUND;
+    }
 
-private void report(Throwable failure, String how) {
+    private void report(Throwable failure, String how) {
         try {
             if (failure instanceof BatonException) {
                 output(String.valueOf(failure.getMessage()));

@@ -154,11 +154,6 @@ final class MemoryNodes implements NodeTable {
                 tx -> db.holdings.tryLock(tx, name) ? piles(db.holdings.get(tx, name), incarnation) : null);
     }
 
-    @Override
-    public Map<Pile, Long> awaitHoldings(String name, long incarnation) {
-        return session.write("await holdings", tx -> piles(db.holdings.lock(tx, name), incarnation));
-    }
-
     private static Map<Pile, Long> piles(MemoryDatabase.Holdings holdings, long incarnation) {
         return holdings != null && holdings.incarnation() == incarnation ? holdings.piles() : null;
     }
