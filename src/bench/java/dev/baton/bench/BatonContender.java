@@ -17,7 +17,7 @@ final class BatonContender implements Contender {
 
     @Override
     public int expectedRate() {
-        return 8000;
+        return 10_000;
     }
 
     @Override

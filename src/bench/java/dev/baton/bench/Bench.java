@@ -3,6 +3,8 @@ package dev.baton.bench;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +12,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -89,14 +92,23 @@ public final class Bench implements Callable<Integer> {
     private void drain(List<Contender> contenders) throws Exception {
         Report.Row rate = report.row("one-off jobs a second", true);
         Report.Row statements = report.row("statements a one-off job", false);
-        Map<String, Drain.Figures> figures = new LinkedHashMap<>();
-        for (Contender contender : contenders) {
-            figures.put(contender.name(), Drain.measure(contender, Drain.SECONDS));
+        Map<String, List<Drain.Figures>> figures = new LinkedHashMap<>();
+        BiConsumer<String, Drain.Figures> note = (name, figure) -> {
+            Report.progress("%s: %s", name, figure);
+            figures.computeIfAbsent(name, key -> new ArrayList<>()).add(figure);
+        };
+        // In turns, since a shared machine's speed drifts by more than the schedulers' ratios do.
+        for (int round = 0; round < Drain.ROUNDS; round++) {
+            for (Contender contender : contenders) {
+                note.accept(contender.name(), Drain.measure(contender, Drain.SECONDS));
+            }
+            note.accept(FLOOR, Floor.measure());
         }
-        figures.put(FLOOR, Floor.measure());
-        figures.forEach((name, figure) -> {
-            rate.put(name, figure.rate());
-            statements.put(name, figure.statementsPerJob());
+        figures.forEach((name, rounds) -> {
+            rounds.sort(Comparator.comparingDouble(Drain.Figures::rate));
+            Drain.Figures median = rounds.get(Drain.ROUNDS / 2);
+            rate.put(name, median.rate());
+            statements.put(name, median.statementsPerJob());
         });
     }
 

@@ -6,6 +6,7 @@ import java.time.Instant;
 /** One-off jobs a second: two nodes work off a backlog. The rate is taken over the middle 80% of it. */
 final class Drain {
     static final int SECONDS = 12;
+    static final int ROUNDS = 3;
 
     private Drain() {}
 

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Claims due one-offs: no more than this node's share of the backlog, and than it can start in a moment. */
 final class Claimer {
@@ -25,6 +26,11 @@ final class Claimer {
     private final Life life;
     private final Takeover takeover;
     private final Neglect neglect = new Neglect();
+
+    /** The last sample, for as long as it yields all that is asked of it. */
+    private TaskTable.@Nullable Backlog plenty;
+
+    private long sampledAt;
 
     Claimer(Life life) {
         this.life = life;
@@ -36,7 +42,7 @@ final class Claimer {
             return Pace.IDLE;
         }
         Set<Long> claimed = life.claims.ids(view.survey().claims());
-        TaskTable.Backlog backlog = life.store.tasks().ready(SAMPLE, claimed);
+        TaskTable.Backlog backlog = sample(claimed);
         // No node can have such a handler or tag, so whichever sees them reviews them, and finds them invalid.
         backlog.groups().stream()
                 .map(TaskTable.Group::queue)
@@ -66,7 +72,19 @@ final class Claimer {
         // It gets fewer than it saw if a peer was quicker.
         boolean outrun = backlog.partial()
                 && taken < wanted.values().stream().mapToInt(Integer::intValue).sum();
+        plenty = backlog.partial() && !outrun ? backlog : null;
         return taken == Pace.BATCH ? Pace.NOW : outrun ? Pace.SOON : Pace.BRISK;
+    }
+
+    /** A long backlog is sampled no more often than an idle node looks for work. */
+    private TaskTable.Backlog sample(Set<Long> claimed) {
+        long nanos = life.clock.nanos();
+        if (plenty != null && nanos - sampledAt < Pace.IDLE.toNanos()) {
+            return plenty;
+        }
+        plenty = null;
+        sampledAt = nanos;
+        return life.store.tasks().ready(SAMPLE, claimed);
     }
 
     /** How many to take from each queue, going down the priorities. */
