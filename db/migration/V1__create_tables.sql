@@ -83,6 +83,7 @@ CREATE TABLE baton_tasks (
 
   -- MySQL has no partial indexes, and each index slows every job. So these four columns sort each row into one
   -- lane of one index, and every poll is a range of it. The numbers are those of dev.baton.store.Lane.
+  -- A row with a lease sorts by the end of that, unless it is due before then and not ready.
   lane             INT /* [jooq ignore start] */ GENERATED ALWAYS AS (CASE
                      WHEN incarnation <> 0 THEN CASE
                        WHEN candidate IS NOT NULL THEN 3
@@ -104,22 +105,22 @@ CREATE TABLE baton_tasks (
                      WHEN 8 THEN CONCAT(handler, '|', COALESCE(tag, ''), '|', COALESCE(pin, ''))
                      ELSE '' END) STORED /* [jooq ignore stop] */,
   lane_rank        BIGINT /* [jooq ignore start] */ GENERATED ALWAYS AS (CASE lane
-                     WHEN 1 THEN -ready
+                     WHEN 1 THEN CASE WHEN ready <> 0 THEN -1
+                       WHEN COALESCE(running_since, next_run_at) <= lease_expires_at THEN 0 ELSE 1 END
                      WHEN 7 THEN -load_weight
                      WHEN 8 THEN CASE WHEN run_request IS NULL THEN -priority ELSE -4294967296 END
                      ELSE 0 END) STORED /* [jooq ignore stop] */,
   lane_time        DATETIME(6) /* [jooq ignore start] */ GENERATED ALWAYS AS (CASE
-                     WHEN lane = 1 AND ready = 0 THEN COALESCE(running_since, next_run_at)
-                     WHEN lane = 5 THEN lease_expires_at
+                     WHEN lane = 1 AND lane_rank = 0 THEN COALESCE(running_since, next_run_at)
+                     WHEN lane <= 5 THEN lease_expires_at
                      WHEN lane IN (7, 8, 9) THEN next_run_at END) STORED,
   CONSTRAINT baton_task_state_is_active_invalid_or_failed CHECK (state IN ('active', 'invalid', 'failed'))
   /* [jooq ignore stop] */
 ) /* [jooq ignore start] */ ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin /* [jooq ignore stop] */;
 
 CREATE UNIQUE INDEX baton_tasks_name ON baton_tasks (name, shard);
-CREATE INDEX baton_tasks_lane ON baton_tasks (lane, incarnation, lane_queue, lane_rank, lane_time);
--- For renewing and expiring. The last two columns let a node recount what it holds from the index alone.
-CREATE INDEX baton_tasks_lease ON baton_tasks (incarnation, lease_expires_at, placement, load_weight);
+-- The last two columns let a node recount what it holds from the index alone.
+CREATE INDEX baton_tasks_lane ON baton_tasks (lane, incarnation, lane_queue, lane_rank, lane_time, placement, load_weight);
 
 CREATE TABLE baton_runs (
   id            BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,

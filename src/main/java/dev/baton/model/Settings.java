@@ -1,6 +1,8 @@
 package dev.baton.model;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * The columns of {@code baton_cluster} that users write.
@@ -22,6 +24,11 @@ public record Settings(
         Duration minTerm,
         int bulkMoves,
         Retention retention) {
+    public Settings {
+        // A frozen peer can keep a row locked for a lease, and its holder must have time to renew it after that.
+        taskLease = Collections.max(List.of(taskLease, lease.multipliedBy(3)));
+    }
+
     /** How much history stays: none that is older or beyond the newest rows, except each task's last runs. */
     public record Retention(Duration age, long rows, int keep) {}
 

@@ -1,6 +1,7 @@
 package dev.baton.node;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.balance.Rule;
 import dev.baton.model.Mark;
@@ -145,7 +146,7 @@ final class Attendant {
         boolean stopping = life.board.closed;
         boolean leaving = marked || stopping || spec == null || spec.oneOff();
         if (!leaving || !life.slots.idle(row.id())) {
-            return new Verdict(row, spec, leaving);
+            return new Verdict(renewIfDue(view, row), spec, leaving);
         }
         Instant now = life.clock.now();
         return new Verdict(
@@ -155,6 +156,15 @@ final class Attendant {
                         : Ownership.release(row, stopping ? Reason.STOP : Reason.UNFIT, now),
                 null,
                 true);
+    }
+
+    /** A lease that was shortened by hand must not wait for the renewer's next look. */
+    private TaskState renewIfDue(View view, TaskState row) {
+        Instant now = life.clock.now();
+        Duration lease = view.settings().taskLease();
+        return requireNonNullElse(row.lease().expiresAt(), now).isBefore(now.plus(lease.dividedBy(2)))
+                ? Ownership.renew(row, life.load, now.plus(lease))
+                : row;
     }
 
     private void carryOut(Verdict verdict) {

@@ -4,42 +4,50 @@ import dev.baton.store.Scan;
 import dev.baton.store.TaskTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.List;
 
 /** Renews the leases on this node's rows at their half-life. */
 final class Renewer {
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
+
+    private static final int LOOKS_IN_A_LEASE = 10;
+
+    /** A look passes over rows that are due within their lease, so one look serves many batches. */
+    private static final int MOST = 50 * Pace.BATCH;
 
     private final Life life;
-    private long renewAt;
+    private final ArrayDeque<TaskTable.Seen> waiting = new ArrayDeque<>();
+    private long lookedAt;
+    private boolean more;
+    private boolean renewed;
 
     Renewer(Life life) {
         this.life = life;
-        this.renewAt = life.clock.nanos();
+        this.lookedAt = life.clock.nanos();
     }
 
     Duration step(View view) {
-        if (life.clock.nanos() - renewAt < 0) {
-            return Pace.IDLE;
-        }
         Duration lease = view.settings().taskLease();
         Instant now = life.clock.now();
-        List<TaskTable.Seen> seen =
-                life.store.tasks().find(new Scan.Expiring(life.incarnation, now.plus(lease.dividedBy(2))), Pace.BATCH);
-        int renewed = seen.isEmpty()
-                ? 0
-                : life.writer.write(batch -> {
-                    double load = view.load(life.self(view));
-                    batch.lockUnchanged(seen)
-                            .forEach(row ->
-                                    batch.change(row.state(), Ownership.renew(row.state(), load, now.plus(lease))));
-                    return batch.changes.size();
-                });
-        if (seen.size() == Pace.BATCH && renewed > 0) {
-            return Pace.SOON;
+        long nanos = life.clock.nanos();
+        if (waiting.isEmpty() && ((more && renewed) || nanos - lookedAt >= lease.toNanos() / LOOKS_IN_A_LEASE)) {
+            waiting.addAll(
+                    life.store.tasks().find(new Scan.Expiring(life.incarnation, now.plus(lease.dividedBy(2))), MOST));
+            more = waiting.size() == MOST;
+            renewed = false;
+            lookedAt = nanos;
         }
-        renewAt = life.clock.nanos()
-                + Pace.sooner(LONGEST_PAUSE, lease.dividedBy(10)).toNanos();
-        return Pace.IDLE;
+        if (waiting.isEmpty()) {
+            return Pace.IDLE;
+        }
+        List<TaskTable.Seen> seen = waiting.stream().limit(Pace.BATCH).toList();
+        renewed |= life.writer.write(batch -> {
+            batch.lockUnchanged(seen)
+                    .forEach(
+                            row -> batch.change(row.state(), Ownership.renew(row.state(), life.load, now.plus(lease))));
+            return !batch.changes.isEmpty();
+        });
+        seen.forEach(row -> waiting.remove());
+        return waiting.isEmpty() && !more ? Pace.IDLE : Pace.SOON;
     }
 }

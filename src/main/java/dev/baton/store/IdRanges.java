@@ -1,6 +1,7 @@
 package dev.baton.store;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +25,7 @@ final class IdRanges {
 
     private IdRanges() {}
 
-    private static List<Range> of(Set<Long> ids) {
+    private static List<Range> of(Collection<Long> ids) {
         long[] sorted = ids.stream().mapToLong(Long::longValue).sorted().toArray();
         List<Range> ranges = new ArrayList<>();
         int first = 0;
@@ -51,6 +52,22 @@ final class IdRanges {
                     .forEach(ids::add);
         }
         return ids;
+    }
+
+    /** A range costs one descent of the index, and a list one for each id. */
+    static Condition include(Field<Long> id, List<Long> ids) {
+        List<Condition> inside = new ArrayList<>();
+        List<Long> listed = new ArrayList<>();
+        for (Range range : of(ids)) {
+            if (range.last() - range.first() >= LONG) {
+                // A scan may lock the row after its range, so that must be one of these too.
+                inside.add(id.between(range.first(), range.last() - 1));
+                listed.add(range.last());
+            } else {
+                range.ids().forEach(listed::add);
+            }
+        }
+        return DSL.or(inside).or(Sql.in(id, listed));
     }
 
     /** The server tests this on the index entry, and so does not read the rows that it leaves out. */

@@ -2,6 +2,7 @@ package dev.baton.store;
 
 import static dev.baton.store.schema.Tables.BATON_TASKS;
 
+import java.util.List;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;
 
@@ -27,6 +28,9 @@ enum Lane {
     INVALID(10),
     FAILED(11);
 
+    /** The lanes of rows that have a holder. */
+    static final List<Lane> WITH_HOLDER = List.of(HELD, CLAIMED, MARKED, CALLED);
+
     final int code;
 
     Lane(int code) {
@@ -42,11 +46,24 @@ enum Lane {
         return any().and(BATON_TASKS.INCARNATION.eq(incarnation));
     }
 
-    /** A holder's standing tasks that are ready. Their entries have no time, and so stay put from one run to the next. */
+    /** A holder's standing tasks that are ready. Their entries stay put from one run to the next. */
     static Condition heldAndReady(long incarnation) {
         return HELD.of(incarnation)
                 .and(BATON_TASKS.LANE_QUEUE.eq(DSL.inline("")))
                 .and(BATON_TASKS.LANE_RANK.lt(DSL.inline(0L)));
+    }
+
+    static Condition in(List<Lane> lanes) {
+        return BATON_TASKS.LANE.in(
+                lanes.stream().map(lane -> DSL.inline(lane.code)).toList());
+    }
+
+    /** Fixes the index up to the time for all rows of some holders. That time is never later than the end of the lease. */
+    static Condition leased(List<Long> incarnations) {
+        return in(WITH_HOLDER)
+                .and(Sql.in(BATON_TASKS.INCARNATION, incarnations))
+                .and(BATON_TASKS.LANE_QUEUE.eq(DSL.inline("")))
+                .and(BATON_TASKS.LANE_RANK.in(DSL.inline(-1L), DSL.inline(0L), DSL.inline(1L)));
     }
 
     /** Fixes the index up to the time, for a lane that has no queues. */

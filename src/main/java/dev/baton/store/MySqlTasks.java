@@ -104,7 +104,7 @@ final class MySqlTasks implements TaskTable {
     }
 
     private SelectConditionStep<Record> byId(List<Field<?>> fields, List<Long> ids) {
-        return sql.select(fields).from(TaskScans.BY_ID).where(Sql.in(T.ID, ids));
+        return sql.select(fields).from(TaskScans.BY_ID).where(IdRanges.include(T.ID, ids));
     }
 
     @Override
@@ -267,12 +267,16 @@ final class MySqlTasks implements TaskTable {
     @Override
     public Map<Pile, Long> count(long incarnation) {
         Map<Pile, Long> piles = new HashMap<>();
+        // Lane by lane: for several at once, the optimizer may read the whole index.
         Rows.each(
-                sql.select(T.PLACEMENT, T.LOAD_WEIGHT, DSL.count())
-                        .from(TaskScans.BY_LEASE)
-                        .where(T.INCARNATION.eq(incarnation), T.PLACEMENT.isNotNull())
-                        .groupBy(T.PLACEMENT, T.LOAD_WEIGHT),
-                row -> piles.put(requireNonNull(TaskColumns.pile(row)), row.number()));
+                Lane.WITH_HOLDER.stream()
+                        .<Select<Record>>map(lane -> sql.select(List.of(T.PLACEMENT, T.LOAD_WEIGHT, DSL.count()))
+                                .from(TaskScans.BY_LANE)
+                                .where(lane.of(incarnation), T.PLACEMENT.isNotNull())
+                                .groupBy(T.PLACEMENT, T.LOAD_WEIGHT))
+                        .reduce(Select::unionAll)
+                        .orElseThrow(),
+                row -> piles.merge(requireNonNull(TaskColumns.pile(row)), row.number(), Long::sum));
         return piles;
     }
 

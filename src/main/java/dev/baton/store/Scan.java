@@ -31,7 +31,7 @@ public sealed interface Scan {
     /** Rows of a holder whose lease ends before a time, or was cleared by hand. */
     record Expiring(long incarnation, Instant before) implements Scan {}
 
-    /** Unmarked rows of a holder's pile, those that are due last first. */
+    /** Unmarked rows of a holder's pile, those that are not due within their lease first, and then those due last. */
     record Markable(long incarnation, Pile pile, @Nullable Waits waits) implements Scan {}
 
     /**

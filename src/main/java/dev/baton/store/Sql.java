@@ -60,7 +60,8 @@ final class Sql {
     /** Only this form of DELETE takes an index hint. On a small table the other scans, and waits for any locked row. */
     static void delete(DSLContext sql, Table<?> table, Field<Long> id, Collection<Long> ids) {
         for (List<Long> list : lists(ids)) {
-            sql.execute("delete {0} from {1} where {2}", table, table.forceIndex("PRIMARY"), in(id, list));
+            sql.execute(
+                    "delete {0} from {1} where {2}", table, table.forceIndex("PRIMARY"), IdRanges.include(id, list));
         }
     }
 

@@ -134,7 +134,7 @@ public final class TaskQueries {
                             .filter(node -> node.key().equals(filter.holder()))
                             .map(NodeRow::incarnation)
                             .toList();
-            return in(Lane.HELD, Lane.CLAIMED, Lane.MARKED, Lane.CALLED).and(Sql.in(T.INCARNATION, lives));
+            return Lane.in(Lane.WITH_HOLDER).and(Sql.in(T.INCARNATION, lives));
         }
         if (filter.state() == null) {
             return null;
@@ -145,13 +145,13 @@ public final class TaskQueries {
             case WAITING -> Lane.WAITING.any();
             case READY -> Lane.READY.any();
             case STANDING -> in(Lane.HELD, Lane.MARKED, Lane.CALLED, Lane.RESERVED, Lane.FREE);
-            case RUNNING -> in(Lane.HELD, Lane.CLAIMED, Lane.MARKED, Lane.CALLED);
+            case RUNNING -> Lane.in(Lane.WITH_HOLDER);
             case ACTIVE, PAUSED -> null;
         };
     }
 
     static Condition in(Lane... lanes) {
-        return T.LANE.in(Stream.of(lanes).map(lane -> DSL.inline(lane.code)).toList());
+        return Lane.in(List.of(lanes));
     }
 
     private static List<Condition> rest(TaskFilter filter) {

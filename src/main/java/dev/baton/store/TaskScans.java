@@ -5,7 +5,6 @@ import static dev.baton.store.schema.Tables.BATON_TASKS;
 import dev.baton.model.Reason;
 import dev.baton.model.Words;
 import dev.baton.store.schema.tables.BatonTasks;
-import java.util.ArrayList;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -23,7 +22,6 @@ final class TaskScans {
     static final Table<?> BY_ID = T.forceIndex("PRIMARY");
     static final Table<?> BY_NAME = T.forceIndex("baton_tasks_name");
     static final Table<?> BY_LANE = T.forceIndex("baton_tasks_lane");
-    static final Table<?> BY_LEASE = T.forceIndex("baton_tasks_lease");
 
     private record Range(Table<?> index, Condition where, List<OrderField<?>> order) {
         Range(Table<?> index, Condition where, OrderField<?>... order) {
@@ -61,12 +59,12 @@ final class TaskScans {
         } else if (scan instanceof Scan.ReservedFor reserved) {
             return new Range(BY_LANE, Lane.RESERVED.of(0).and(T.CANDIDATE.eq(reserved.candidate())));
         } else if (scan instanceof Scan.Stranded stranded) {
-            return new Range(BY_LEASE, stranded(stranded));
+            return new Range(BY_LANE, stranded(stranded));
         } else if (scan instanceof Scan.Expiring expiring) {
             return new Range(
-                    BY_LEASE,
-                    T.INCARNATION
-                            .eq(expiring.incarnation())
+                    BY_LANE,
+                    Lane.leased(List.of(expiring.incarnation()))
+                            .and(T.LANE_TIME.lt(expiring.before()).or(T.LANE_TIME.isNull()))
                             .and(T.LEASE_EXPIRES_AT.lt(expiring.before()).or(T.LEASE_EXPIRES_AT.isNull())));
         }
         Scan.Markable markable = (Scan.Markable) scan;
@@ -87,12 +85,14 @@ final class TaskScans {
     }
 
     private static Condition stranded(Scan.Stranded scan) {
-        List<Long> leased = new ArrayList<>(List.of(0L));
-        if (scan.stale()) {
-            leased.addAll(scan.up());
-        }
-        return gone(T.INCARNATION, scan.up(), scan.newest())
-                .or(Sql.in(T.INCARNATION, leased).and(T.LEASE_EXPIRES_AT.le(scan.now())));
+        Condition ended = T.LANE_TIME.le(scan.now());
+        return Lane.in(Lane.WITH_HOLDER)
+                .and(gone(T.INCARNATION, scan.up(), scan.newest()))
+                .or(Lane.RESERVED.byTime(0).and(ended))
+                .or(
+                        scan.stale()
+                                ? Lane.leased(scan.up()).and(ended).and(T.LEASE_EXPIRES_AT.le(scan.now()))
+                                : DSL.noCondition());
     }
 
     /** Incarnations up to the newest that are not up. The optimizer reads it as the gaps between those that are. */

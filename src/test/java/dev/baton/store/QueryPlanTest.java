@@ -45,6 +45,7 @@ class QueryPlanTest {
             all.put("lock " + scan, store -> store.tasks().lock(scan, 2));
         }
         all.put("untouched", store -> store.tasks().lockUntouched(IDS));
+        all.put("count", store -> store.tasks().count(3));
         all.put("names", store -> store.tasks().lockNames(List.of("one", "two")));
         all.put("abandoned", store -> store.runs().abandoned(List.of(1L, 2L), 9, 1000));
         all.put("prune", store -> store.runs().prune(0, NOW, new Settings.Retention(Duration.ofDays(1), 100, 1), 5));

@@ -17,6 +17,7 @@ import dev.baton.model.Trail;
 import dev.baton.sim.memory.Draft;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -229,20 +230,20 @@ abstract class TaskContract extends ContractBase {
 
     @Test
     void showsAHolderItsOwnRows() {
-        long due = held(1, PILE, at(2), T);
-        long running =
-                write(held(1, PILE, at(9), T), task -> task.with(task.activity().running(at(1), T)));
-        held(1, HEAVY, at(3), T);
-        held(1, PILE, null, T);
-        held(2, PILE, T, T);
-        long claimed = held(1, null, at(9), T);
-        long marked = write(held(1, PILE, at(9), T), task -> task.with(new Mark("b", 1.0, Reason.BALANCE, at(4))));
-        long called =
-                write(held(1, PILE, at(9), T), task -> task.with(task.activity().withRunRequest(T)));
+        long due = held(1, PILE, at(2), at(9));
+        long running = write(
+                held(1, PILE, at(9), at(9)), task -> task.with(task.activity().running(at(1), T)));
+        held(1, HEAVY, at(3), at(9));
+        held(1, PILE, null, at(9));
+        held(2, PILE, T, at(9));
+        long claimed = held(1, null, at(9), at(9));
+        long marked = write(held(1, PILE, at(9), at(9)), task -> task.with(new Mark("b", 1.0, Reason.BALANCE, at(4))));
+        long called = write(
+                held(1, PILE, at(9), at(9)), task -> task.with(task.activity().withRunRequest(T)));
         reserved("b", T);
 
-        long ready =
-                write(held(1, PILE, at(2), T), task -> task.with(task.progress().readyAt(at(2))));
+        long ready = write(
+                held(1, PILE, at(2), at(9)), task -> task.with(task.progress().readyAt(at(2))));
 
         List<TaskTable.Listed> agenda = store.tasks().agenda(1, at(2), 9);
         assertThat(agenda)
@@ -272,22 +273,59 @@ abstract class TaskContract extends ContractBase {
         long lapsed = reserved("b", at(1));
         reserved("b", at(2));
 
-        assertThat(scan(new Scan.Stranded(List.of(2L), 3, at(1), false), 9)).containsExactly(lapsed, dead);
-        assertThat(scan(new Scan.Stranded(List.of(2L), 3, at(1), true), 9)).containsExactly(lapsed, dead, stale);
+        assertThat(scan(new Scan.Stranded(List.of(2L), 3, at(1), false), 9)).containsExactly(dead, lapsed);
+        assertThat(scan(new Scan.Stranded(List.of(2L), 3, at(1), true), 9)).containsExactly(dead, stale, lapsed);
         assertThat(store.tasks().find(new Scan.Expiring(2, at(9)), 9)).containsExactly(new TaskTable.Seen(stale, 7));
     }
 
     @Test
+    void findsAnEndingLeaseWhereverItsRowLies() {
+        List<Long> ending = new ArrayList<>();
+        for (Instant lease : List.of(at(2), at(8))) {
+            List<Long> rows = List.of(
+                    held(1, PILE, at(1), lease),
+                    held(1, PILE, at(9), lease),
+                    held(1, PILE, null, lease),
+                    held(1, null, at(1), lease),
+                    write(
+                            held(1, PILE, at(1), lease),
+                            task -> task.with(task.progress().readyAt(at(1)))),
+                    write(held(1, PILE, at(9), lease), task -> task.with(new Mark("b", 1.0, Reason.PIN, T))),
+                    write(
+                            held(1, PILE, at(9), lease),
+                            task -> task.with(task.activity().withRunRequest(T))));
+            ending.addAll(lease.equals(at(2)) ? rows : List.of());
+        }
+
+        assertThat(scan(new Scan.Expiring(1, at(3)), 99)).containsExactlyInAnyOrderElementsOf(ending);
+        assertThat(scan(new Scan.Stranded(List.of(1L), 1, at(2), true), 99))
+                .containsExactlyInAnyOrderElementsOf(ending);
+    }
+
+    @Test
+    void locksAndDeletesALongRangeBetweenRowsThatOthersHaveLocked() {
+        List<Long> ids = Stream.generate(() -> oneOff("h", 0)).limit(70).toList();
+        List<Long> inner = ids.subList(1, 69);
+        other.transaction(() -> {
+            other.tasks().lock(List.of(ids.get(0), ids.get(69)));
+            assertThat(store.tasks().lockUntouched(ids)).containsOnlyKeys(inner);
+            store.tasks().delete(inner);
+            return true;
+        });
+        assertThat(ids(store.tasks().read(ids))).containsExactly(ids.get(0), ids.get(69));
+    }
+
+    @Test
     void offersForMarkingWhatIsDueLastAndUnderNoWait() {
-        long soon = held(1, PILE, at(1), T);
-        long returning = write(held(1, PILE, at(3), T), task -> task.with(new Trail(null, "b", T, at(9), 1)));
+        long soon = held(1, PILE, at(1), at(9));
+        long returning = write(held(1, PILE, at(3), at(9)), task -> task.with(new Trail(null, "b", T, at(9), 1)));
         long service = write(
-                held(1, PILE, at(2), T),
+                held(1, PILE, at(2), at(9)),
                 task -> task.with(new Review(false, 1, Review.State.ACTIVE, null, 0, 1, PILE, true))
                         .with(new Mark(null, null, Reason.BALANCE, null))
                         .with(new Trail(null, "c", at(1), null, 0)));
-        held(1, HEAVY, T, T);
-        held(2, PILE, T, T);
+        held(1, HEAVY, T, at(9));
+        held(2, PILE, T, at(9));
 
         assertThat(scan(new Scan.Markable(1, PILE, null), 9)).containsExactly(returning, service, soon);
         assertThat(scan(new Scan.Markable(1, PILE, new Scan.Waits(T, "b", T)), 9))

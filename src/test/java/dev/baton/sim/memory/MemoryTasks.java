@@ -147,7 +147,9 @@ final class MemoryTasks implements TaskTable {
             for (StoredTask task : inLanes(
                     tx,
                     task -> task.incarnation() == incarnation
-                            && (task.lane() != Lane.HELD || task.rank() < 0 || task.dueBy(until)))) {
+                            && (task.lane() != Lane.HELD
+                                    || task.rank() < 0
+                                    || (task.rank() == 0 && task.dueBy(until))))) {
                 (task.lane() == Lane.HELD ? due : others).add(task);
             }
             List<Listed> rows = first(due, limit, StoredTask::listed);

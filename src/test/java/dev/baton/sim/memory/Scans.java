@@ -14,9 +14,7 @@ final class Scans {
     private Scans() {}
 
     static Comparator<StoredTask> order(Scan scan) {
-        if (scan instanceof Scan.Stranded || scan instanceof Scan.Expiring) {
-            return StoredTask.BY_LEASE;
-        }
+
         return scan instanceof Scan.Markable ? StoredTask.BY_LANE.reversed() : StoredTask.BY_LANE;
     }
 

@@ -35,10 +35,6 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
             .thenComparing(StoredTask::queue)
             .thenComparingLong(StoredTask::rank)
             .thenComparing(StoredTask::time, NULLS_FIRST)
-            .thenComparingLong(StoredTask::id);
-
-    static final Comparator<StoredTask> BY_LEASE = Comparator.comparingLong(StoredTask::incarnation)
-            .thenComparing(task -> task.state().lease().expiresAt(), NULLS_FIRST)
             .thenComparing(
                     task -> task.pile() == null ? "" : task.pile().placement().text())
             .thenComparingInt(task -> task.pile() == null ? 0 : task.pile().weight())
@@ -51,13 +47,14 @@ record StoredTask(TaskRow row, String checkpoint, Lane lane, String queue, long 
         Pile pile = state.review().pile();
         Instant next = state.progress().nextRunAt();
         Instant since = state.activity().runningSince();
+        Instant lease = state.lease().expiresAt();
         return switch (lane) {
-            case HELD ->
-                state.progress().ready()
-                        ? new StoredTask(row, checkpoint, lane, "", -1, null)
-                        : new StoredTask(row, checkpoint, lane, "", 0, since == null ? next : since);
-            case RESERVED ->
-                new StoredTask(row, checkpoint, lane, "", 0, state.lease().expiresAt());
+            case HELD -> {
+                Instant due = since == null ? next : since;
+                int rank = state.progress().ready() ? -1 : due != null && lease != null && !due.isAfter(lease) ? 0 : 1;
+                yield new StoredTask(row, checkpoint, lane, "", rank, rank == 0 ? due : lease);
+            }
+            case CLAIMED, MARKED, CALLED, RESERVED -> new StoredTask(row, checkpoint, lane, "", 0, lease);
             case FREE -> new StoredTask(row, checkpoint, lane, pile.placement().text(), -pile.weight(), next);
             case READY ->
                 new StoredTask(
