@@ -146,8 +146,13 @@ public final class Cluster {
 
     private Reach reach(Placement placement) {
         return reaches.computeIfAbsent(
-                placement,
-                key -> pinned(key) ? reach(peer -> peer.name().equals(key.pin())) : reach(peer -> peer.canRun(key)));
+                placement, key -> pinned(key) ? alone(indexOf(key.pin())) : reach(peer -> peer.canRun(key)));
+    }
+
+    private static Reach alone(int node) {
+        BitSet members = new BitSet();
+        members.set(node);
+        return new Reach(members, members);
     }
 
     private Reach reach(Predicate<Peer> mayRun) {

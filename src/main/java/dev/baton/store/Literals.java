@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Table;
@@ -57,6 +58,13 @@ final class Literals {
         return this;
     }
 
+    private void row(List<? extends @Nullable Object> values, int[] used) {
+        for (int i = 0; i < used.length; i++) {
+            sql(i == 0 ? "(" : ",").value(values.get(used[i]));
+        }
+        sql(")");
+    }
+
     long length() {
         return text.length();
     }
@@ -78,17 +86,23 @@ final class Literals {
             List<T> rows,
             Function<T, List<? extends @Nullable Object>> values,
             String suffix) {
-        Iterator<T> rest = rows.iterator();
+        List<List<? extends @Nullable Object>> all =
+                rows.stream().<List<? extends @Nullable Object>>map(values).toList();
+        // The server spends as long on a NULL as on a value, so a column that has none is left to its default.
+        int[] used = IntStream.range(0, columns.size())
+                .filter(i -> all.stream().anyMatch(row -> row.get(i) != null))
+                .toArray();
+        Iterator<List<? extends @Nullable Object>> rest = all.iterator();
         while (rest.hasNext()) {
             Literals insert = new Literals().sql("insert into ").name(table);
-            for (int i = 0; i < columns.size(); i++) {
-                insert.sql(i == 0 ? " (" : ",").name(columns.get(i));
+            for (int i = 0; i < used.length; i++) {
+                insert.sql(i == 0 ? " (" : ",").name(columns.get(used[i]));
             }
-            insert.sql(") values (").values(values.apply(rest.next()));
+            insert.sql(") values ").row(rest.next(), used);
             while (rest.hasNext() && insert.length() < 500_000) {
-                insert.sql("),(").values(values.apply(rest.next()));
+                insert.sql(",").row(rest.next(), used);
             }
-            insert.sql(") ").sql(suffix).execute(sql);
+            insert.sql(" ").sql(suffix).execute(sql);
         }
     }
 }

@@ -176,7 +176,13 @@ final class MySqlCluster implements ClusterTable {
     private static List<Field<?>> work(long incarnation) {
         return List.of(
                 any(Lane.UNREVIEWED.any()),
-                any(Lane.READY.any()),
+                // From the far end, since the near one is strewn with deleted entries while a backlog is worked off.
+                DSL.field(DSL.field(DSL.selectOne()
+                                .from(TaskScans.BY_LANE)
+                                .where(Lane.READY.any())
+                                .orderBy(T.INCARNATION.desc())
+                                .limit(DSL.inline(1)))
+                        .isNotNull()),
                 any(Lane.FREE.any()),
                 DSL.field(exists(Lane.MARKED.of(incarnation)).or(exists(Lane.CALLED.of(incarnation)))),
                 DSL.field(

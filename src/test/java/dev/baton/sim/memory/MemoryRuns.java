@@ -9,6 +9,7 @@ import dev.baton.store.Pruned;
 import dev.baton.store.RunTable;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -60,9 +61,10 @@ final class MemoryRuns implements RunTable {
 
     @Override
     public List<RunRow> abandoned(List<Long> up, long newest, int limit) {
+        Set<Long> lives = new HashSet<>(up);
         return session.read(
                 "abandoned runs",
-                tx -> running(tx, run -> Scans.gone(run.incarnation(), up, newest))
+                tx -> running(tx, run -> Scans.gone(run.incarnation(), lives, newest))
                         .limit(limit)
                         .toList());
     }

@@ -33,7 +33,7 @@ final class MemoryTasks implements TaskTable {
     }
 
     private List<StoredTask> scan(Transaction tx, Scan scan) {
-        List<StoredTask> rows = tasks.where(tx, task -> Scans.finds(scan, task));
+        List<StoredTask> rows = tasks.where(tx, Scans.filter(scan));
         rows.sort(Scans.order(scan));
         return rows;
     }

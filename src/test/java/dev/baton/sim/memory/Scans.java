@@ -7,7 +7,9 @@ import dev.baton.sim.memory.StoredTask.Lane;
 import dev.baton.store.Scan;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.List;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Which rows each {@link Scan} finds, and in what order. */
 final class Scans {
@@ -18,7 +20,20 @@ final class Scans {
         return scan instanceof Scan.Markable ? StoredTask.BY_LANE.reversed() : StoredTask.BY_LANE;
     }
 
-    static boolean finds(Scan scan, StoredTask task) {
+    static Predicate<StoredTask> filter(Scan scan) {
+        if (!(scan instanceof Scan.Stranded stranded)) {
+            return task -> finds(scan, task);
+        }
+        Set<Long> up = new HashSet<>(stranded.up());
+        return task -> {
+            Instant expiry = task.state().lease().expiresAt();
+            boolean leased = task.incarnation() == 0 || (stranded.stale() && up.contains(task.incarnation()));
+            return gone(task.incarnation(), up, stranded.newest())
+                    || (leased && expiry != null && !expiry.isAfter(stranded.now()));
+        };
+    }
+
+    private static boolean finds(Scan scan, StoredTask task) {
         Instant expiry = task.state().lease().expiresAt();
         if (scan instanceof Scan.Unreviewed) {
             return task.lane() == Lane.UNREVIEWED;
@@ -33,11 +48,6 @@ final class Scans {
         } else if (scan instanceof Scan.ReservedFor reserved) {
             return task.lane() == Lane.RESERVED
                     && reserved.candidate().equals(task.state().mark().candidate());
-        } else if (scan instanceof Scan.Stranded stranded) {
-            boolean leased = task.incarnation() == 0
-                    || (stranded.stale() && stranded.up().contains(task.incarnation()));
-            return gone(task.incarnation(), stranded.up(), stranded.newest())
-                    || (leased && expiry != null && !expiry.isAfter(stranded.now()));
         } else if (scan instanceof Scan.Expiring expiring) {
             return task.incarnation() == expiring.incarnation()
                     && (expiry == null || expiry.isBefore(expiring.before()));
@@ -49,7 +59,7 @@ final class Scans {
                 && (markable.waits() == null || !waits(task.state(), markable.waits()));
     }
 
-    static boolean gone(long incarnation, List<Long> up, long newest) {
+    static boolean gone(long incarnation, Set<Long> up, long newest) {
         return incarnation >= 1 && incarnation <= newest && !up.contains(incarnation);
     }
 
