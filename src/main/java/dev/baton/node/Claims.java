@@ -105,7 +105,7 @@ final class Claims {
     }
 
     void committed(Batch batch) {
-        life.slots.written(batch.changes);
+
         if (batch.claim != null) {
             published = batch.claim.taskIds();
         }

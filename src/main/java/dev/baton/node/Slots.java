@@ -231,9 +231,19 @@ final class Slots {
         board.deferred.putAll(claimed);
     }
 
+    /** Takes note of this node's own writes: a preempt is deferred no longer, and a renewed lease counts at once. */
     void written(List<TaskTable.Change> changes) {
         synchronized (board) {
-            changes.forEach(change -> board.deferred.remove(change.after().id()));
+            for (TaskTable.Change change : changes) {
+                TaskState row = change.after();
+                board.deferred.remove(row.id());
+                Slot slot = board.slots.get(row.id());
+                if (slot != null
+                        && row.heldBy(board.life.incarnation, slot.row.lease().epoch())) {
+                    slot.row = slot.row.with(row.lease());
+                    slot.fresh = false;
+                }
+            }
         }
     }
 

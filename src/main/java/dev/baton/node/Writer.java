@@ -19,6 +19,7 @@ final class Writer {
             flush(batch);
             return value;
         });
+        life.slots.written(batch.changes);
         life.claims.committed(batch);
         batch.events.forEach(event -> Journal.tell(life.env.observer(), event));
         batch.ended.forEach(ended -> life.env.observer().run(ended.run(), ended.again()));

@@ -87,6 +87,7 @@ class ShellHandlerTest {
     }
 
     @Test
+    @Timeout(180)
     void keepsTheHeadAndTailOfAGigabyteThatIsNotAllUtf8() {
         assertThat(outputOf("printf 'first\\377\\n'; head -c 1000000000 /dev/zero; echo last"))
                 .startsWith("first\uFFFD\n")

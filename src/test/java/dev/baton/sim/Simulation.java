@@ -6,6 +6,9 @@ final class Simulation {
     /** Several rounds of every node. */
     private static final long REST = 3 * Timeline.SECOND;
 
+    /** In a row. Time would not do, as a frozen node can carry the clock over several. */
+    private static final int LOOKS = 3;
+
     private static final long LONGEST_CALM = 120 * Timeline.SECOND;
 
     private Simulation() {}
@@ -51,16 +54,17 @@ final class Simulation {
 
     private static void awaitRest(World world) {
         long calmSince = world.scenario.storm();
-        long amissAt = world.time.now();
+        int soundLooks = 0;
         World.Violation last = null;
         while (world.violation == null) {
             long now = world.time.now();
             World.Violation complaint = new Recovery(world, calmSince).complaint();
+            soundLooks = complaint == null ? soundLooks + 1 : 0;
             if (complaint != null) {
                 world.log("calm", complaint::detail);
-                amissAt = now;
+
                 last = complaint;
-            } else if (now - world.ledger.movedAt >= REST && now - amissAt >= REST / 2) {
+            } else if (now - world.ledger.movedAt >= REST && soundLooks >= LOOKS) {
                 return;
             }
             if (now - calmSince > LONGEST_CALM) {

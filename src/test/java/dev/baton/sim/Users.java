@@ -77,7 +77,7 @@ final class Users {
                     now -> MemoryUser.with(now, now.paused(), now.election(), Duration.ofSeconds(lease)));
         } else {
             world.ledger.pausedAt = Math.min(world.ledger.pausedAt, world.time.now());
-            set("pause", now -> MemoryUser.with(now, !world.calm, now.election(), now.lease()));
+            set("pause", now -> MemoryUser.with(now, now.paused() || !world.calm, now.election(), now.lease()));
             world.time.after(dice.millis(100, 4000), this::resume);
         }
     }
