@@ -18,6 +18,8 @@ import java.util.stream.Collectors;
 
 /** Looks, once all has recovered, for work that was asked for and neither done nor visibly given up. */
 final class Audit {
+    private static final long GROUP_COMMIT = 250 * Timeline.MILLI;
+
     private final World world;
     private final Job job;
     private final List<RunRow> history;
@@ -58,6 +60,8 @@ final class Audit {
         if (!failed) {
             job.runs.stream()
                     .filter(run -> run.kind == Job.Kind.RECURRING && !run.requested())
+                    // What was missed ahead of a run reaches the history with that run.
+                    .filter(run -> world.time.now() - run.beganAt > GROUP_COMMIT)
                     .collect(Collectors.groupingBy(
                             run -> job.versions.get(run.version).timing(), TreeMap::new, Collectors.toList()))
                     .forEach(this::checkInstants);
