@@ -156,6 +156,7 @@ final class Audit {
                 && job.habit.failure() == 0
                 && !job.atMostOnce()
                 && !job.cancelled
+                && !job.leftLocked
                 && d.timeoutSeconds() == null
                 && !job.habit.transactional();
     }

@@ -46,6 +46,12 @@ final class Job {
     boolean cancelled;
     boolean retried;
 
+    /** Whether a user has left a transaction open on its row. */
+    boolean heldOpen;
+
+    /** Whether, after that, a holder has left without releasing it. */
+    boolean leftLocked;
+
     Job(long id, Kind kind, Habit habit) {
         this.id = id;
         this.kind = kind;

@@ -5,6 +5,7 @@ import dev.baton.model.Definition;
 import dev.baton.model.Event;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
+import dev.baton.model.Trail;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -166,6 +167,10 @@ final class Ledger {
         }
         TaskState was = before.state();
         TaskState is = after.state();
+        if (is.trail().lapse() == Trail.Lapse.CRASH) {
+            Job job = jobs.get(is.id());
+            job.leftLocked |= job.heldOpen;
+        }
         String holder = was.untouched() ? claimants.get(was.id()) : was.lease().holder();
         if (is.progress().runCount() != was.progress().runCount() && !by.equals(holder)) {
             world.fail(Check.FENCED, by + " stored a result in #" + was.id() + " under " + was.lease());

@@ -135,6 +135,7 @@ final class Users {
                 dice.millis(10, world.scenario.rough() ? 9000 : 2500), world.scenario.storm() - world.time.now());
         world.fault("user", "open transaction", open);
         world.log("user", () -> "holds " + job);
+        job.heldOpen = true;
         if (world.scenario.rough()) {
             // It can outlast the row's lease, or a node that is stopping.
             world.machines.stream().filter(machine -> machine.jvm != null).forEach(machine -> machine.jvm.hurt = true);
