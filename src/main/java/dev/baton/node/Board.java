@@ -236,7 +236,7 @@ final class Board {
     }
 
     private void queue(Slot slot, Result result) {
-        slot.unstored++;
+        slot.unstored.add(result);
         slot.progress = result.sequel().progress();
         outbox.add(result, closed || disarmed.contains(slot.id));
         arm(slot);

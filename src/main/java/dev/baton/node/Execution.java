@@ -218,14 +218,20 @@ public final class Execution {
      */
     public void commit(Store store, @Nullable String output) {
         Result result;
+        List<RunRow> history = new ArrayList<>();
         synchronized (board) {
             result = conclude(Outcome.SUCCEEDED, output);
+            // The row moves past earlier results too, so a crash must not take their history with it.
+            slot.unstored.stream()
+                    .filter(earlier -> earlier.storage() == Result.Storage.PENDING)
+                    .forEach(earlier -> history.addAll(earlier.history()));
+            history.addAll(result.history());
         }
         Outcome outcome = result.history().get(result.history().size() - 1).outcome();
         try (store) {
             if (outcome == Outcome.SUCCEEDED) {
                 board.life.limit(store);
-                result = store.transaction(storing(store, result));
+                result = store.transaction(storing(store, result, history));
             }
         } catch (RuntimeException e) {
 
@@ -242,7 +248,7 @@ public final class Execution {
         }
     }
 
-    private Supplier<Result> storing(Store store, Result result) {
+    private Supplier<Result> storing(Store store, Result result, List<RunRow> history) {
         return () -> {
             TaskState stored = store.tasks().awaitLock(basis.id());
             TaskState row = stored;
@@ -259,7 +265,7 @@ public final class Execution {
             } else {
                 store.tasks().update(List.of(new TaskTable.Change(stored, after)));
             }
-            store.runs().save(result.history());
+            store.runs().save(history);
             return result.with(Result.Storage.COMMITTED);
         };
     }

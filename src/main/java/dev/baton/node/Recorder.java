@@ -214,7 +214,7 @@ final class Recorder {
                 board.outbox.retry(results);
                 life.slots.blocked(id);
             } else {
-                life.slots.stored(id, results.size(), stored.held().get(id));
+                life.slots.stored(id, results, stored.held().get(id));
                 if (board.closed || board.disarmed.contains(id)) {
                     life.nudge();
                 }

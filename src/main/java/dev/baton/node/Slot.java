@@ -4,6 +4,8 @@ import dev.baton.model.Progress;
 import dev.baton.model.TaskState;
 import dev.baton.schedule.Schedule;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A task that is running here or about to. Guarded by its {@link Board}. */
@@ -23,7 +25,7 @@ final class Slot {
     @Nullable
     Execution running;
 
-    int unstored;
+    final List<Result> unstored = new ArrayList<>(1);
     /** It starts nothing more until its results are stored, and then goes on from the row. */
     boolean awaitingRow;
     /** Whether a group commit has brought its row up to date since the last poll. */
@@ -49,7 +51,7 @@ final class Slot {
     }
 
     boolean idle() {
-        return running == null && unstored == 0;
+        return running == null && unstored.isEmpty();
     }
 
     String handler() {

@@ -124,9 +124,9 @@ final class Slots {
     }
 
     /** Some of a task's results are stored. The row is null unless this node still holds it. */
-    void stored(long id, int results, @Nullable TaskState row) {
+    void stored(long id, List<Result> results, @Nullable TaskState row) {
         Slot slot = requireNonNull(board.slots.get(id));
-        slot.unstored -= results;
+        results.forEach(slot.unstored::remove);
         board.deferred.remove(id);
         if (row == null || slot.gone) {
             lose(id, "its row was deleted or changed hands");
@@ -141,7 +141,7 @@ final class Slots {
     /** Somebody has its row locked, so it waits rather than pile up results. */
     void blocked(long id) {
         Slot slot = requireNonNull(board.slots.get(id));
-        if (slot.unstored > 0) {
+        if (!slot.unstored.isEmpty()) {
             slot.awaitingRow = true;
             board.arm(slot);
         }
@@ -152,7 +152,7 @@ final class Slots {
         Slot slot = board.slots.get(id);
         if (board.disarmed.add(id) && slot != null) {
             board.arm(slot);
-            if (slot.unstored > 0) {
+            if (!slot.unstored.isEmpty()) {
                 board.outbox.expect(true);
             }
         }

@@ -6,6 +6,7 @@ import dev.baton.model.CommandRow;
 import dev.baton.model.Definition;
 import dev.baton.model.Missed;
 import dev.baton.model.Outcome;
+import dev.baton.model.Progress;
 import dev.baton.model.RunRow;
 import dev.baton.model.TaskRow;
 import dev.baton.schedule.Schedule;
@@ -99,7 +100,9 @@ final class Audit {
         }
         Instant from = runs.get(0).version == 0 ? schedule.next(d.runAt()) : first;
         for (Instant instant = from; instant.isBefore(last); instant = schedule.next(instant)) {
-            if (served(instant, requireNonNullElse(d.maxAttempts(), 1)) || inPause(instant)) {
+            if (served(instant, requireNonNullElse(d.maxAttempts(), 1))
+                    || inPause(instant)
+                    || stillOwed(timing, instant)) {
                 continue;
             }
             if (!missed(instant)) {
@@ -110,6 +113,17 @@ final class Audit {
                 world.fail(Check.NOTHING_LOST, job + " let " + instant + " go with no cause");
             }
         }
+    }
+
+    /** A task that no node can run may stand where a crash left it, ahead of runs that were never on record. */
+    private boolean stillOwed(int timing, Instant instant) {
+        TaskRow row = world.db.task(job.id);
+        if (row == null || timing != job.last().timing() || row.state().lease().holder() != null) {
+            return false;
+        }
+        Progress progress = row.state().progress();
+        Instant owed = progress.retryOf() == null ? progress.nextRunAt() : progress.retryOf();
+        return owed != null && !owed.isAfter(instant);
     }
 
     private boolean served(Instant instant, int attempts) {
