@@ -96,9 +96,12 @@ public final class WebServer implements AutoCloseable {
         long length = request.req().getContentLengthLong();
         String type = requireNonNullElse(request.contentType(), "").toLowerCase(Locale.ROOT);
         if (length > MOST_BODY_BYTES) {
+            // The body stays unread, so the connection ends, and a client must not send its next request on it.
+            request.header("Connection", "close");
             throw new Refusal(413, "a request's body may have up to 16 KiB");
         } else if ((length > 0 || request.header("Transfer-Encoding") != null)
                 && !type.startsWith("application/x-www-form-urlencoded")) {
+            request.header("Connection", "close");
             // Any other body would be ignored, and the action taken with defaults that were not meant.
             throw new Refusal(415, "give parameters in the query, or as application/x-www-form-urlencoded");
         }
