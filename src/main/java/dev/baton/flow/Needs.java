@@ -70,6 +70,22 @@ public record Needs(List<String> names, List<String> batches) {
         }
     }
 
+    /** All that some rows need between them, such as the shards of one name. A text that is not valid adds nothing. */
+    public static Needs ofAll(List<String> texts) {
+        List<Needs> each = texts.stream().distinct().map(Needs::ifValid).toList();
+        return each.size() == 1
+                ? each.get(0)
+                : new Needs(
+                        each.stream()
+                                .flatMap(needs -> needs.names.stream())
+                                .distinct()
+                                .toList(),
+                        each.stream()
+                                .flatMap(needs -> needs.batches.stream())
+                                .distinct()
+                                .toList());
+    }
+
     private static IllegalArgumentException wrong(String why) {
         return new IllegalArgumentException("needs: " + why);
     }

@@ -306,6 +306,16 @@ class NeedsTest extends ClusterTest {
     }
 
     @Test
+    void aCycleIsFoundThroughAShardWhoseNeedIsAPartOfAnothersText() {
+        db.update("""
+                INSERT INTO baton_tasks (flow, handler, name, shard, shards, needs) VALUES
+                ('f', 'note', 'part', 0, 3, 'joined'), ('f', 'note', 'part', 1, 3, 'join'),
+                ('f', 'note', 'part', 2, 3, 'joined'), ('f', 'note', 'join', 0, 1, 'part')""");
+        start("a");
+        awaitLeft("part", "part invalid", "part", "join invalid");
+    }
+
+    @Test
     void aFailedMemberThatAnEditRevivesCanCloseACycle() {
         broken.add("one");
         flow("one", "two:one");

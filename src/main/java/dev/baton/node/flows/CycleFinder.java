@@ -1,5 +1,7 @@
 package dev.baton.node.flows;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.flow.Cycles;
 import dev.baton.flow.FlowLimits;
 import dev.baton.flow.Needs;
@@ -166,13 +168,12 @@ final class CycleFinder {
         }
 
         void finish() {
-            Map<String, String> needs = new HashMap<>();
-            // The shards of a name mostly have the same needs.
-            members.forEach(member -> needs.merge(
-                    member.name().strip(),
-                    member.needs(),
-                    (one, other) -> one.contains(other) ? one : one + "," + other));
-            Map<String, List<String>> cycles = Cycles.among(needs.keySet(), name -> Needs.ifValid(needs.get(name)));
+            Map<String, List<String>> needs = members.stream()
+                    .collect(Collectors.groupingBy(
+                            member -> member.name().strip(),
+                            Collectors.mapping(UnfinishedMember::needs, Collectors.toList())));
+            Map<String, List<String>> cycles =
+                    Cycles.among(needs.keySet(), name -> Needs.ofAll(requireNonNull(needs.get(name))));
             boolean large = members.size() > budget.batch();
             if (large) {
                 readAt = clock.nanos();
