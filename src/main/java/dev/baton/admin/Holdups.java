@@ -4,6 +4,7 @@ import dev.baton.limits.Limits;
 import dev.baton.limits.Rate;
 import dev.baton.limits.ScopeLimit;
 import dev.baton.model.Bottleneck;
+import dev.baton.model.Budget;
 import dev.baton.model.NodeRow;
 import dev.baton.model.PermitRow;
 import dev.baton.model.Placement;
@@ -134,10 +135,10 @@ record Holdups(
                 : row.lastStart().plus(rate.interval());
     }
 
-    /** Slow runs leave one thread in twenty free, and at least one. Services have threads of their own. */
+    /** Slow runs leave some threads free. Services have threads of their own. */
     private boolean isBusy(NodeRow node) {
         int threads = node.profile().threads();
-        int usable = Math.max(1, threads - Math.max(1, threads / 20));
+        int usable = Math.max(1, threads - Budget.spareThreads(threads, true));
         return node.vitals().running() - use.servicesOn(node.incarnation()) >= usable
                 || node.vitals().slowedBy() == Bottleneck.RECORDING;
     }

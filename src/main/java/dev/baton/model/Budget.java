@@ -8,9 +8,16 @@ package dev.baton.model;
  * @param payloadBytes how much of long payloads may wait in memory for a thread
  */
 public record Budget(int batch, int dueRows, long payloadBytes) {
+    private static final int SPARE_ONE_IN = 20;
+
     /** What a node takes on in a heap of so many bytes. A due row needs about 2 KiB, and as much again while it is read. */
     public static Budget forHeap(long bytes) {
         return new Budget(999, (int) Math.min(30_000, bytes / 8192), bytes / 8);
+    }
+
+    /** The threads that one kind of work leaves for others: one in twenty, rounded up if its runs are slow, and else down. */
+    public static int spareThreads(int threads, boolean slow) {
+        return (threads + (slow ? SPARE_ONE_IN - 1 : 0)) / SPARE_ONE_IN;
     }
 
     /** The payloads, checkpoints and output of the rows that one transaction writes. The server logs each row twice over. */

@@ -34,7 +34,11 @@ class OverdueTest extends QueueTables {
         standing("tick", "@every 1s");
         assertThat(verdict()).isEqualTo("6 overdue");
 
-        db.update("UPDATE baton_nodes SET running = 31");
+        db.update("UPDATE baton_nodes SET running = 29");
+        assertThat(verdict()).isEqualTo("6 overdue");
+
+        // Slow jobs leave two of the 32 threads free.
+        db.update("UPDATE baton_nodes SET running = 30");
         assertThat(verdict()).startsWith("0 overdue").contains("q:capacity", "log:capacity");
         Status status = admin.status(false);
         assertThat(status.tasks().ready().value()).isEqualTo(5);

@@ -2,6 +2,7 @@ package dev.baton.node.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.model.Budget;
 import dev.baton.model.JobSource;
 import dev.baton.model.ReadyJobs;
 import dev.baton.model.Scope;
@@ -69,9 +70,6 @@ final class WaitingLine {
 
     /** So many more jobs than threads are a backlog. Fewer are a batch, which a node with no other work runs at once. */
     private static final int BACKLOG = 16;
-
-    /** One in so many threads is kept for other work: rounded up beside slow jobs, and down beside quick ones. */
-    private static final int SPARE_ONE_IN = 20;
 
     private static final double MOMENT = (double) Timings.WORK_AHEAD.toNanos();
 
@@ -326,7 +324,7 @@ final class WaitingLine {
 
     /** The most threads that it leaves free, if its runs are slow or if they are not. */
     int spare(boolean slow) {
-        return (config.threads() + (slow ? SPARE_ONE_IN - 1 : 0)) / SPARE_ONE_IN;
+        return Budget.spareThreads(config.threads(), slow);
     }
 
     /** How long a run that starts now may keep its thread; zero if no longer than a moment. */
