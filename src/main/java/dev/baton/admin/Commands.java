@@ -10,6 +10,7 @@ import dev.baton.model.Words;
 import dev.baton.protocol.BackfillRange;
 import dev.baton.protocol.ClusterView;
 import dev.baton.protocol.RequestedInstants;
+import dev.baton.protocol.Wakes;
 import dev.baton.schedule.Durations;
 import dev.baton.schedule.Instants;
 import dev.baton.schedule.TypedTime;
@@ -113,7 +114,7 @@ public record Commands(Database database, ClusterQueries cluster) {
     private static List<TaskRow> concerned(List<TaskRow> shards, Action action) {
         List<TaskRow> suited = shards.stream()
                 .filter(row -> action == Action.CANCEL
-                        ? row.state().activity().runningSince() != null
+                        ? row.state().activity().runningSince() != null || Wakes.suspendedUntil(row.state()) != null
                         : (action == Action.RETRY) == (row.state().review().state() == Review.State.FAILED))
                 .toList();
         return suited.isEmpty() ? shards.subList(0, 1) : suited;

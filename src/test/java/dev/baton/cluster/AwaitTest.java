@@ -7,6 +7,10 @@ import dev.baton.AwaitFailure;
 import dev.baton.Baton;
 import dev.baton.Handler;
 import dev.baton.PermanentFailure;
+import dev.baton.admin.Admin;
+import dev.baton.model.CommandRow;
+import dev.baton.store.admin.TaskRef;
+import dev.baton.store.mysql.Database;
 import dev.baton.testing.ClusterTest;
 import java.time.Duration;
 import java.util.List;
@@ -219,6 +223,20 @@ class AwaitTest extends ClusterTest {
 
         edit("paused = FALSE");
         await().until(() -> db.count("SELECT COUNT(*) FROM baton_waits WHERE flow <> ?", flow) > 0);
+    }
+
+    @Test
+    void aCancelByNameReachesEverySuspendedShardOfAMember() {
+        start(run -> run.await("go"));
+        db.update("""
+        INSERT INTO baton_tasks (flow, name, handler, shard, shards) VALUES ('f', 'part', 'work', 0, 2), ('f', 'part', 'work', 1, 2)""");
+        cluster.awaitOutcomes("part", "suspended", "suspended");
+
+        new Admin(new Database(db.dataSource()))
+                .commands()
+                .submitFor(TaskRef.named("f", "part"), CommandRow.Action.CANCEL, null);
+        await().untilAsserted(() -> assertThat(db.column(String.class, "SELECT error FROM baton_tasks"))
+                .containsExactly("it was cancelled", "it was cancelled"));
     }
 
     @Test
