@@ -188,7 +188,8 @@ final class RootCommand {
             @Option(
                             names = "--outcome",
                             paramLabel = "OUTCOME",
-                            description = "running, succeeded, failed, timed_out, cancelled, stopped, lost or missed.")
+                            description =
+                                    "running, succeeded, failed, timed_out, cancelled, stopped, lost, missed or suspended.")
                     @Nullable
                     String outcome,
             @Option(names = "--node", paramLabel = "NODE", description = "Only this node's.") @Nullable String node,

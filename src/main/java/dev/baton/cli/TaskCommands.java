@@ -13,12 +13,9 @@ import dev.baton.handlers.BuiltIns;
 import dev.baton.model.BulkAction;
 import dev.baton.model.CommandRow.Action;
 import dev.baton.model.Contexts;
-import dev.baton.model.Definition;
 import dev.baton.model.Draft;
-import dev.baton.model.Names;
 import dev.baton.model.UserColumn;
 import dev.baton.model.Words;
-import dev.baton.protocol.PayloadCheck;
 import dev.baton.protocol.ReplaceRule;
 import dev.baton.store.admin.TaskFilter;
 import dev.baton.store.admin.TaskRef;
@@ -26,7 +23,6 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,7 +62,7 @@ final class TaskCommands {
         }
         Draft draft = traced(name == null ? given : given.with(UserColumn.NAME, name));
         Edits.check(draft);
-        checkPayload(requireNonNull(draft.text(UserColumn.HANDLER)), draft.text(UserColumn.PAYLOAD));
+        BuiltIns.checkPayload(draft);
         Edits edits = session().admin().edits();
         Enqueued task = replace ? edits.enqueueOrReplace(List.of(draft)).get(0) : new Enqueued(edits.add(draft), false);
         written(task.duplicate() ? "Replaced" : "Added", TaskRef.of(task.id()), output);
@@ -106,24 +102,12 @@ final class TaskCommands {
             }
             changes = changes.with(column, null);
         }
-        boolean newHandler = changes.columns().contains(UserColumn.HANDLER);
-        boolean newPayload = changes.columns().contains(UserColumn.PAYLOAD);
-        if (newHandler || newPayload) {
-            Definition stored = session().admin().catalog().detail(task).definition();
-            checkPayload(
-                    requireNonNullElse(changes.text(UserColumn.HANDLER), stored.handler()),
-                    newPayload ? changes.text(UserColumn.PAYLOAD) : stored.payload());
+        if (changes.columns().contains(UserColumn.HANDLER) || changes.columns().contains(UserColumn.PAYLOAD)) {
+            BuiltIns.checkPayload(
+                    Draft.of(session().admin().catalog().detail(task).definition())
+                            .with(changes));
         }
         written("Changed", TaskRef.of(session().admin().edits().edit(task, changes)), output);
-    }
-
-    /** Lets a built-in handler refuse the payload. Not {@code shell}: only a node's own shell can judge a command. */
-    private static void checkPayload(String handler, @Nullable String payload) {
-        if (Set.of("sleep", "flow", "http", "sql").contains(Names.key(handler))) {
-            BuiltIns.allowed(List.of(handler))
-                    .values()
-                    .forEach(builtIn -> PayloadCheck.require(builtIn, requireNonNullElse(payload, "")));
-        }
     }
 
     private void written(String verb, TaskRef task, JsonOption output) {

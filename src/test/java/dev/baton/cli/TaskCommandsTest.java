@@ -108,7 +108,9 @@ class TaskCommandsTest {
     void aPayloadThatABuiltInHandlerWouldRefuseIsNotWritten() {
         assertThat(baton.error(2, "task", "add", "--handler", "sleep", "--payload", "a while"))
                 .contains("payload");
+        assertThat(baton.error(2, "task", "add", "--handler", "shell")).contains("needs a command");
         baton.out("task", "add", "nap", "--handler", "sleep", "--payload", "1s");
+        assertThat(baton.error(2, "task", "edit", "nap", "--handler", "http")).contains("payload");
         assertThat(baton.error(2, "task", "edit", "nap", "--payload", "long")).contains("payload");
         assertThat(db.string("SELECT payload FROM baton_tasks")).isEqualTo("1s");
     }
