@@ -1,8 +1,8 @@
 package dev.baton.web;
 
+import static dev.baton.web.RequestRefusedException.onRefusal;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.baton.BatonException;
 import dev.baton.admin.Admin;
 import dev.baton.admin.Cached;
 import dev.baton.admin.Commands;
@@ -152,12 +152,7 @@ final class AdminRequests {
     }
 
     Commands.Report command(long id) {
-        try {
-            return admin.commands().report(id);
-        } catch (BatonException e) {
-            // Only a failure of the database has a cause.
-            throw e.getCause() == null ? new RequestRefusedException(404, String.valueOf(e.getMessage())) : e;
-        }
+        return onRefusal(404, () -> admin.commands().report(id));
     }
 
     /** Each {@code actOn} method returns the id of the command that it submitted, or null if it needed none. */
@@ -196,16 +191,12 @@ final class AdminRequests {
     Long actOnQueue(RequestParams params) {
         String action = action(params, "pause", "resume");
         String queue = params.required("queue");
-        try {
-            if (action.equals("pause")) {
-                admin.limits().pause(queue, params.exact("key"));
-            } else {
-                admin.limits().resume(queue, params.exact("key"));
-            }
-        } catch (BatonException e) {
-            // Only a failure of the database has a cause.
-            throw e.getCause() == null ? new RequestRefusedException(409, String.valueOf(e.getMessage())) : e;
-        }
+        String key = params.exact("key");
+        onRefusal(
+                409,
+                () -> action.equals("pause")
+                        ? admin.limits().pause(queue, key)
+                        : admin.limits().resume(queue, key));
         queues.forget();
         status.forget();
         return null;

@@ -1,6 +1,7 @@
 package dev.baton.web;
 
-import dev.baton.BatonException;
+import static dev.baton.web.RequestRefusedException.onRefusal;
+
 import dev.baton.admin.BackgroundBulk;
 import dev.baton.admin.Bulk;
 import dev.baton.admin.BulkReport;
@@ -8,7 +9,6 @@ import dev.baton.admin.Cached;
 import dev.baton.admin.Commands;
 import dev.baton.admin.FailureReport;
 import dev.baton.admin.History;
-import dev.baton.admin.NoSuchRunException;
 import dev.baton.admin.Replays;
 import dev.baton.model.BulkAction;
 import dev.baton.model.Words;
@@ -17,7 +17,6 @@ import dev.baton.store.admin.TaskSelector.By;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -147,20 +146,10 @@ final class FailureRequests {
     }
 
     History.RunEntry run(RequestParams params) {
-        return refusing(() -> requests.admin.replays().run(params.id()));
+        return onRefusal(409, () -> requests.admin.replays().run(params.id()));
     }
 
     Replays.Replayed replay(RequestParams params) {
-        return refusing(() -> requests.admin.replays().replay(params.id()));
-    }
-
-    private static <T> T refusing(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (BatonException e) {
-            // Only a failure of the database has a cause.
-            int status = e instanceof NoSuchRunException ? 404 : 409;
-            throw e.getCause() == null ? new RequestRefusedException(status, String.valueOf(e.getMessage())) : e;
-        }
+        return onRefusal(409, () -> requests.admin.replays().replay(params.id()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.baton.web;
 
-import dev.baton.BatonException;
+import static dev.baton.web.RequestRefusedException.onRefusal;
+
 import dev.baton.admin.Admin;
 import dev.baton.admin.Commands;
 import dev.baton.admin.Edits;
@@ -17,7 +18,6 @@ import dev.baton.schedule.Instants;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,19 +61,24 @@ record TaskEdits(Admin admin) {
     /** Returns its id. It never replaces a task. */
     long add(TaskChange change) {
         Draft task = checked(Draft.EMPTY, change);
-        return unlessRefused(() -> admin.edits().add(task));
+        return onRefusal(409, () -> admin.edits().add(task));
     }
 
     /** Returns the id of its first shard. */
     long edit(EditedTask task, TaskChange change) {
         Draft changes = checked(task.draft(), change);
         int shard = task.row().definition().shard();
-        return unlessRefused(() -> admin.edits()
-                .edit(changes.columns().contains(UserColumn.SHARDS) ? task.byName() : task.whole(), changes, locked -> {
-                    if (locked.shard() == shard) {
-                        refuseConflicts(change.conflicts(locked));
-                    }
-                }));
+        return onRefusal(
+                409,
+                () -> admin.edits()
+                        .edit(
+                                changes.columns().contains(UserColumn.SHARDS) ? task.byName() : task.whole(),
+                                changes,
+                                locked -> {
+                                    if (locked.shard() == shard) {
+                                        refuseConflicts(change.conflicts(locked));
+                                    }
+                                }));
     }
 
     static void refuseConflicts(List<UserColumn> columns) {
@@ -115,7 +120,7 @@ record TaskEdits(Admin admin) {
 
     /** Returns the command's id. */
     long backfill(EditedTask task, BackfillRange range) {
-        return unlessRefused(() -> admin.commands().submitBackfill(task.whole(), range));
+        return onRefusal(409, () -> admin.commands().submitBackfill(task.whole(), range));
     }
 
     /** Refuses a command that is no backfill of this task. */
@@ -135,16 +140,5 @@ record TaskEdits(Admin admin) {
             throw new RequestRefusedException(409, "that backfill has ended already");
         }
         return admin.commands().submitFor(task.whole(), Action.CANCEL, null);
-    }
-
-    private static long unlessRefused(LongSupplier write) {
-        try {
-            return write.getAsLong();
-        } catch (NoSuchTaskException e) {
-            throw e;
-        } catch (BatonException e) {
-            // Only a failure of the database has a cause.
-            throw e.getCause() == null ? new RequestRefusedException(409, String.valueOf(e.getMessage())) : e;
-        }
     }
 }
