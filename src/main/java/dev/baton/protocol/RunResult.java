@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  * @param basis the task as it was when the run started, or when it was found lost
  * @param history the rows for {@code baton_runs}
  * @param request what follows for the command that asked for the run
- * @param refused a run that never began. If the handler refused the payload, its output says why; if a limit held it
- *     back, it has none.
+ * @param refused a run that never began. If the handler refused the payload, its output says why; if a limit or a lock held
+ *     it back, it has none.
  * @param flow what the run has done that bears on flows
  */
 public record RunResult(

@@ -113,7 +113,7 @@ public record StartedRun(DueTask task, NextRun.Kind kind, RunRow row, List<RunRo
         return neverBegan(why, now);
     }
 
-    /** The result if a limit holds the run back at the last moment. It leaves the task as it was, and nothing in the history. */
+    /** The result if a limit, or a lock on its row, holds the run back at the last moment. It leaves the task as it was, and nothing in the history. */
     public RunResult withdrawn(Instant now) {
         return neverBegan(null, now);
     }

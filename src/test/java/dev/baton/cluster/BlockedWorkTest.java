@@ -77,28 +77,54 @@ class BlockedWorkTest extends ClusterTest {
 
     @Test
     void largeRowsThatAreLockedAsTheirRunsStartKeepNoOtherStartOffTheRecord() throws SQLException {
-        db.insertTasks(9, "large", "noop", "x".repeat(1_000_000), "@after 1s");
-        db.update("UPDATE baton_tasks SET delivery = 'at_most_once'");
-        cluster.start("a");
+        db.insertTasks(9, "large", "slow", "x".repeat(1_000_000), "@after 1h");
+        db.update("UPDATE baton_tasks SET run_at = FROM_UNIXTIME(UNIX_TIMESTAMP() + 4)");
+        CountDownLatch end = new CountDownLatch(1);
+        cluster.start("a", options -> options.handler("slow", run -> end.await()));
+        await().until(() -> db.count("SELECT COUNT(holder) FROM baton_tasks") == 9);
         try (Connection person = db.dataSource().getConnection()) {
-            person.setAutoCommit(false);
-            person.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            // Each is locked between two runs.
-            await().until(() -> {
-                int locked = 0;
-                try (var rows = person.createStatement()
-                        .executeQuery("SELECT id FROM baton_tasks WHERE run_count > 0 AND running_since IS NULL"
-                                + " FOR UPDATE SKIP LOCKED")) {
-                    while (rows.next()) {
-                        locked++;
-                    }
-                }
-                return locked == 9;
-            });
+            lock(person, 9, "TRUE");
             await().until(() -> db.count("SELECT running FROM baton_nodes") == 9);
+
             db.update("INSERT INTO baton_tasks (name, handler, delivery) VALUES ('job', 'noop', 'at_most_once')");
+            cluster.awaitOutcomes("job", "succeeded");
+            end.countDown();
+            person.rollback();
+        }
+    }
+
+    @Test
+    void runsThatCannotRecordTheirStartsInLockedRowsGiveTheirThreadsBack() throws SQLException {
+        db.insertTasks(9, "once", "noop", null, "@after 1s");
+        db.update("UPDATE baton_tasks SET delivery = 'at_most_once'");
+        cluster.start("a", options -> options.threads(2));
+        try (Connection person = db.dataSource().getConnection()) {
+            lock(person, 9, "run_count > 0 AND running_since IS NULL");
+            await().until(() -> db.count(
+                            "SELECT COUNT(*) FROM baton_tasks WHERE next_run_at > UTC_TIMESTAMP(6) - INTERVAL 1 SECOND")
+                    == 0);
+
+            db.update("INSERT INTO baton_tasks (name, handler) VALUES ('job', 'noop')");
             cluster.awaitOutcomes("job", "succeeded");
             person.rollback();
         }
+        long before = db.count("SELECT MAX(id) FROM baton_runs");
+        await().until(() -> db.count(
+                        "SELECT COUNT(DISTINCT task_id) FROM baton_runs WHERE outcome = 'succeeded' AND id > ?", before)
+                == 9);
+        assertThat(db.column(String.class, "SELECT outcome FROM baton_runs")).isSubsetOf("succeeded", "running");
+    }
+
+    /** Locks each task once it meets a condition, until there are so many. */
+    private static void lock(Connection person, int tasks, String condition) throws SQLException {
+        person.setAutoCommit(false);
+        person.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        await().until(() -> {
+            try (var rows = person.createStatement()
+                    .executeQuery(
+                            "SELECT COUNT(version) FROM baton_tasks WHERE " + condition + " FOR UPDATE SKIP LOCKED")) {
+                return rows.next() && rows.getInt(1) == tasks;
+            }
+        });
     }
 }

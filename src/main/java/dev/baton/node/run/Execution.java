@@ -84,7 +84,7 @@ public final class Execution {
     @GuardedBy("dispatcher")
     private boolean began;
 
-    /** Whether it came too late for its start time, or found its queue paused. It then counts as never started. */
+    /** Whether it came too late for its start time, or found its queue paused or its row locked. It then counts as never started. */
     @GuardedBy("dispatcher")
     private boolean withdrawn;
 
@@ -230,6 +230,11 @@ public final class Execution {
             if (blocked) {
                 blockedTries++;
                 recorded = control == null ? Recorded.NOWHERE : Recorded.IN_HISTORY;
+                if (control == null && age().compareTo(Timings.GROUP_COMMIT) >= 0) {
+                    // It cannot begin while the lock lasts, so others get its thread and its permits.
+                    withdrawn = true;
+                    end(false, null);
+                }
                 return;
             }
             if (control != null || !started.rowRecordsItFirst()) {
