@@ -9,6 +9,7 @@ import dev.baton.sim.memory.Draft;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +107,32 @@ class LimitTurnsTest {
         cluster.command("drain", "new");
         cluster.await(() -> cluster.progress().status() == CommandRow.Status.DONE);
         assertThat(started).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"mail,", "job, 1"})
+    void aNodeRevivesNoMoreJobsThanItCanStartSoon(String queue, Integer concurrency) {
+        cluster.commit(user -> user.limit(queue, "", concurrency, null, false, false));
+        enqueue(200, (job, index) -> {
+            job.queue = queue;
+            job.payload = "new";
+            job.runAt = cluster.time.instant().plusSeconds(5);
+        });
+        Handler newBuild = cluster.handler;
+        cluster.handler = new OldBuild();
+        cluster.start("old");
+        cluster.pass(6);
+        cluster.stop("old");
+        assertThat(cluster.db.task(200).state().review().active()).isFalse();
+
+        cluster.handler = newBuild;
+        cluster.threads = 4;
+        cluster.runMillis = task -> 60_000;
+        cluster.start("new");
+        cluster.pass(15);
+        assertThat(LongStream.rangeClosed(1, 200)
+                        .filter(id -> cluster.db.task(id).state().lease().holder() != null))
+                .hasSizeBetween(2, 10);
     }
 
     private static final class OldBuild implements Handler {

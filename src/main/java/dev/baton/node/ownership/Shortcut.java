@@ -3,6 +3,7 @@ package dev.baton.node.ownership;
 import dev.baton.model.Budget;
 import dev.baton.model.TaskRow;
 import dev.baton.node.run.Dispatcher;
+import dev.baton.node.run.JobRoom;
 import dev.baton.node.run.Slots;
 import dev.baton.node.write.WriteBatch;
 import dev.baton.protocol.ClusterView;
@@ -10,9 +11,7 @@ import dev.baton.protocol.Reviews;
 import dev.baton.protocol.TaskSpec;
 import dev.baton.store.TaskTable;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 
@@ -41,14 +40,11 @@ public record Shortcut(
                 && !dispatcher.keepsJobsOut()
                 && knowsLimitsOf.test(
                         view, ready.stream().map(Reviews.Reviewed::row).toList());
-        Map<String, Integer> room = new HashMap<>();
+        JobRoom room = new JobRoom(dispatcher);
         List<Reviews.Reviewed> taken = new ArrayList<>();
         for (Reviews.Reviewed job : ready) {
             TaskSpec spec = job.spec();
-            if (open
-                    && spec != null
-                    && suitsNode(view, job, spec)
-                    && useRoom(room, spec.placement().handler())) {
+            if (open && spec != null && suitsNode(view, job, spec) && room.use(JobRoom.sourceOf(spec))) {
                 taken.add(job);
             } else {
                 batch.change(job.stored(), job.state());
@@ -62,10 +58,5 @@ public record Shortcut(
                 && job.row().bytes() <= TaskTable.INLINE_PAYLOAD_BYTES
                 && !slots.limited(spec)
                 && !slots.has(job.row().id());
-    }
-
-    private boolean useRoom(Map<String, Integer> room, String handler) {
-        room.computeIfAbsent(handler, dispatcher::room);
-        return room.merge(handler, -1, Integer::sum) >= 0;
     }
 }

@@ -397,9 +397,9 @@ public final class Dispatcher {
         return jobs.plan(heads, clock.nanos());
     }
 
-    /** How many one-offs of a handler to take that are in no ready queue. */
-    public synchronized int room(String handler) {
-        return jobs.room(handler, clock.nanos());
+    /** How many one-offs of a source to take that are in no ready queue. */
+    public synchronized int room(JobSource source) {
+        return jobs.room(source, clock.nanos());
     }
 
     /** How many one-offs of a source take so little time that it does not matter which node has them. */

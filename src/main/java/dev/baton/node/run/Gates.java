@@ -340,6 +340,16 @@ final class Gates {
         return jobs;
     }
 
+    /** How many slots of a line wait at a gate. */
+    long heldBack(WaitingLine line) {
+        return !limits().covers(line.key.queue())
+                ? 0
+                : ways.keySet().stream()
+                        .filter(slot -> slot.state() == Slot.State.WAITING_FOR_LIMIT
+                                && WaitingLine.Key.of(slot.spec).equals(line.key))
+                        .count();
+    }
+
     /** The slots that wait at a gate or have passed one. */
     List<Slot> slots() {
         return List.copyOf(ways.keySet());

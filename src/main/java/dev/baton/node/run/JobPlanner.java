@@ -1,7 +1,6 @@
 package dev.baton.node.run;
 
 import dev.baton.model.JobSource;
-import dev.baton.model.Placement;
 import dev.baton.model.ReadyJobs;
 import dev.baton.model.Scope;
 import dev.baton.node.base.NodeConfig;
@@ -84,16 +83,15 @@ record JobPlanner(NodeConfig config, RunQueue queue, PayloadBudget payloads) {
         return queue.lines().stream().anyMatch(WaitingLine::runsLow);
     }
 
-    /** How many one-offs of a handler to take outside the {@link #plan}: enough for the threads that are free or about to be, and one. */
-    int room(String handler, long nanos) {
-        JobSource source = new JobSource(new Placement(handler, null, null), handler);
+    /** How many one-offs of a source to take outside the {@link #plan}: enough for the threads that are free or about to be, and one. */
+    int room(JobSource source, long nanos) {
         WaitingLine line = queue.jobs(source);
         int ending = line.endingSoon(nanos);
-        long threads = Math.max(0, Math.min(queue.freeThreads() + ending, queue.room(handler, ending))) + 1L;
+        long threads = Math.max(0, Math.min(queue.freeThreads() + ending, queue.room(line.handler, ending))) + 1L;
         long ahead = Math.min(
                 threads * Math.max(1, inAMoment(source)), config.budget().jobs());
-        return (int)
-                Math.max(line.due.isEmpty() ? 1 : 0, Math.min(ahead - line.due.size(), payloads.jobsThatFit(line.key)));
+        long waiting = line.due.size() + queue.gates.heldBack(line);
+        return (int) Math.max(waiting == 0 ? 1 : 0, Math.min(ahead - waiting, payloads.jobsThatFit(line.key)));
     }
 
     /** How many one-offs of a source one thread gets through in a moment; none until one has run. */

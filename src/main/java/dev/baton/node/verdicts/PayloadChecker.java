@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.Handler;
 import dev.baton.model.Budget;
+import dev.baton.model.JobSource;
 import dev.baton.model.Review;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
@@ -11,6 +12,7 @@ import dev.baton.model.Timings;
 import dev.baton.node.base.Alarms;
 import dev.baton.node.base.DbClock;
 import dev.baton.node.base.NodeConfig;
+import dev.baton.node.run.JobRoom;
 import dev.baton.protocol.CalendarEdits;
 import dev.baton.protocol.ClusterView;
 import dev.baton.protocol.Members;
@@ -51,9 +53,13 @@ public final class PayloadChecker {
      *
      * @param reviews the row's count of them as it was checked
      * @param refusal null if the payload is accepted
-     * @param dueJob whether it is a one-off whose time has come
+     * @param dueJob its source, if it is a one-off whose time has come
      */
-    record Verdict(long id, int reviews, @Nullable String refusal, boolean dueJob) {
+    record Verdict(
+            long id,
+            int reviews,
+            @Nullable String refusal,
+            @Nullable JobSource dueJob) {
         boolean isAbout(TaskState row) {
             return !row.review().edited()
                     && row.review().count() == reviews
@@ -231,6 +237,6 @@ public final class PayloadChecker {
         boolean dueJob = refusal == null
                 && spec.oneOff()
                 && Reviews.revive(row, spec, "", now, now).state().progress().dueSoon();
-        return new Verdict(row.id(), review.count(), refusal, dueJob);
+        return new Verdict(row.id(), review.count(), refusal, dueJob ? JobRoom.sourceOf(spec) : null);
     }
 }

@@ -12,6 +12,7 @@ import dev.baton.node.ownership.Reviewer;
 import dev.baton.node.ownership.TaskTaker;
 import dev.baton.node.ownership.UnheldTaskReviewer;
 import dev.baton.node.run.Dispatcher;
+import dev.baton.node.run.JobRoom;
 import dev.baton.node.run.Slots;
 import dev.baton.node.verdicts.PayloadChecker.Verdict;
 import dev.baton.node.write.ClaimKeeper;
@@ -70,13 +71,13 @@ public record VerdictWriter(
     private Map<Long, Verdict> choose(ClusterView view, String handler, Collection<Verdict> verdicts) {
         String self = view.self().name();
         boolean inService = view.takes(self, new Placement(handler, null, self));
-        int room = dispatcher.room(handler);
+        JobRoom room = new JobRoom(dispatcher);
         Map<Long, Verdict> chosen = new HashMap<>();
         for (Verdict verdict : verdicts) {
             if (chosen.size() == budget.batch() || (verdict.refusal() == null && !inService)) {
                 continue;
             }
-            if (!verdict.dueJob() || room-- > 0) {
+            if (verdict.dueJob() == null || room.use(verdict.dueJob())) {
                 chosen.put(verdict.id(), verdict);
             }
         }
