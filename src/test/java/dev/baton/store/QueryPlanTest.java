@@ -309,6 +309,27 @@ class QueryPlanTest {
     }
 
     @Test
+    void aLockedBacklogOfPlainJobsIsPassedInFewStatements() throws SQLException {
+        try (TestDatabase db = TestDatabase.migrated();
+                LoopSession store = new LoopSession(db.dataSource());
+                Connection user = db.dataSource().getConnection();
+                Statement sql = user.createStatement()) {
+            for (int from = 0; from < 40_000; from += 10_000) {
+                db.update("INSERT INTO baton_tasks (id, handler) "
+                        + rows(100).formatted("a.n * 100 + b.n + " + (from + 1) + ", 'noop'"));
+            }
+            user.setAutoCommit(false);
+            sql.execute(
+                    "SELECT MAX(version) FROM baton_tasks FORCE INDEX (PRIMARY) WHERE id BETWEEN 2 AND 39990 FOR UPDATE");
+            long before = reads(store);
+            assertThat(store.tasks().lock(new Scan.Ready("noop||", Set.of(1L)), 2))
+                    .hasSize(2)
+                    .allMatch(row -> row.id() > 39_990);
+            assertThat(reads(store) - before).isLessThan(70_000);
+        }
+    }
+
+    @Test
     void membersThatShareANameAreLookedUpOneByOneInHundredsOfFlows() {
         try (TestDatabase db = TestDatabase.migrated();
                 LoopSession store = new LoopSession(db.dataSource())) {

@@ -73,14 +73,15 @@ public record MySqlTasks(DSLContext sql) implements TaskTable {
 
     @Override
     public List<TaskRow> lock(Scan scan, int limit) {
-        if (!scan.except().isEmpty()) {
-            return withCalendars(lockById(scan, limit));
-        }
-        return withCalendars(ResultRows.list(
+        return withCalendars(scan.except().isEmpty() ? lockByScan(scan, limit) : lockById(scan, limit));
+    }
+
+    private List<TaskRow> lockByScan(Scan scan, int limit) {
+        return ResultRows.list(
                 TaskScans.select(sql, TaskColumns.ONLY_ROW, scan, limit)
                         .forUpdate()
                         .skipLocked(),
-                TaskColumns::row));
+                TaskColumns::row);
     }
 
     private List<TaskRow> withCalendars(List<TaskRow> rows) {
@@ -94,7 +95,7 @@ public record MySqlTasks(DSLContext sql) implements TaskTable {
     private List<TaskRow> lockById(Scan scan, int limit) {
         List<TaskRow> rows = new ArrayList<>();
         Set<Long> tried = new HashSet<>();
-        for (int reach = limit; ; reach *= 2) {
+        for (int reach = limit; reach <= 8 * Sql.LIST; reach *= 2) {
             List<Long> found = ResultRows.list(TaskScans.select(sql, List.of(T.ID), scan, reach), ResultRows::number);
             List<Long> untried =
                     found.stream().filter(id -> !tried.contains(id)).toList();
@@ -113,6 +114,8 @@ public record MySqlTasks(DSLContext sql) implements TaskTable {
                 return rows;
             }
         }
+        // Somebody has locked a long stretch. Only a scan that locks passes over any number of rows.
+        return lockByScan(scan, limit);
     }
 
     private Select<Record> lockWithin(Scan scan, List<Field<?>> fields, List<Long> ids, int limit) {
