@@ -72,30 +72,31 @@ public final class Failover {
             graceSeconds.ifPresent(grace -> trial.db.update("UPDATE baton_tasks SET grace_seconds = ?", grace));
             List<Process> nodes = new ArrayList<>();
             try {
-                BufferedReader first = spawn(trial, contender, "first", nodes);
-                expect(first, "running");
+                Trial.check(
+                        says(spawn(trial, contender, "first", nodes), "running", PATIENCE),
+                        "the first node began no job");
                 BufferedReader second = spawn(trial, contender, "second", nodes);
-                expect(second, "up");
+                Trial.check(says(second, "up", PATIENCE), "the second node did not start");
                 nodes.get(0).destroyForcibly();
                 Instant killed = Instant.now();
-                return CompletableFuture.supplyAsync(
-                                () -> {
-                                    expect(second, "running");
-                                    return Trial.secondsSince(killed);
-                                },
-                                work -> new Thread(work).start())
-                        .completeOnTimeout(Double.POSITIVE_INFINITY, patience.toSeconds(), TimeUnit.SECONDS)
-                        .get();
+                return says(second, "running", patience) ? Trial.secondsSince(killed) : Double.POSITIVE_INFINITY;
             } finally {
                 nodes.forEach(Process::destroyForcibly);
             }
         }
     }
 
-    private static void expect(BufferedReader node, String line) {
-        if (node.lines().noneMatch(line::equals)) {
-            throw new IllegalStateException("a node ended before it said '" + line + "'");
-        }
+    /** Whether the node prints the line in time. It fails if the node ends first. */
+    private static boolean says(BufferedReader node, String line, Duration patience) {
+        return CompletableFuture.supplyAsync(
+                        () -> {
+                            Trial.check(
+                                    node.lines().anyMatch(line::equals), "a node ended before it said '" + line + "'");
+                            return true;
+                        },
+                        work -> new Thread(work).start())
+                .completeOnTimeout(false, patience.toSeconds(), TimeUnit.SECONDS)
+                .join();
     }
 
     private static BufferedReader spawn(Trial trial, Contender contender, String node, List<Process> nodes)

@@ -9,7 +9,8 @@ import java.util.List;
 final class Idle {
     private static final int NODES = 3;
     private static final int TASKS = 10_000;
-    private static final Duration SETTLING = Duration.ofSeconds(10);
+    /** Longer than Baton's restarted nodes wait before they rebalance. */
+    private static final Duration SETTLING = Duration.ofSeconds(20);
 
     /** A multiple of the peers' default polls. */
     private static final Duration WINDOW = Duration.ofSeconds(30);

@@ -52,7 +52,7 @@ enum Measure {
             case WAITING -> LoneJobs.measure(report, scale);
             case FAR -> FarDatabase.measure(report, scale);
             case CAPACITY ->
-                plan.clusterSizesOr(10, 50, 100)
+                plan.clusterSizesOr(10, 25, 50)
                         .forEach(nodes -> report.attempt(
                                 "capacity, " + Report.nodes(nodes), () -> Capacity.measure(report, scale, nodes)));
             case HANDOVER -> {

@@ -23,7 +23,9 @@ final class ProcessCluster implements AutoCloseable {
         for (int count : threads) {
             List<String> all = new ArrayList<>(List.of(options));
             all.add("--threads=" + count);
-            nodes.add(NodeProcess.start(db, "node-" + (nodes.size() + 1), all.toArray(String[]::new)));
+            nodes.add(NodeProcess.builder(db, "node-" + (nodes.size() + 1), all.toArray(String[]::new))
+                    .jvmFlags("-Xmx256m")
+                    .start());
         }
         Trial.require(PATIENCE, "the nodes have joined", () -> nodes.stream().allMatch(NodeProcess::hasJoined));
         // A node learns of its peers at its next heartbeat.
