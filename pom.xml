@@ -224,7 +224,7 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <!-- For dev.baton.spring.test, as is the next. -->
+      <!-- For @BatonTest, as is the next. -->
       <groupId>org.springframework</groupId>
       <artifactId>spring-test</artifactId>
       <version>${spring.version}</version>

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What Baton made of a task's definition when it last looked.
  *
  * @param edited whether a user has written the row since
- * @param count how many reviews it has had
+ * @param count how many reviews it has had, not counting a job's first
  * @param timing a digest of the columns that decide when it runs
  * @param retimings how many reviews have set its next run; the result of a run from before one must not undo that
  * @param bucket null unless it is an active standing task

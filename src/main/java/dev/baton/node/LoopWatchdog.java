@@ -1,5 +1,6 @@
 package dev.baton.node;
 
+import static dev.baton.model.Proxies.forward;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.model.Timings;
@@ -8,7 +9,6 @@ import dev.baton.node.base.DbClock;
 import dev.baton.node.base.Fence;
 import dev.baton.node.base.Loop;
 import dev.baton.store.Store;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
@@ -58,11 +58,7 @@ final class LoopWatchdog {
         return (Store) Proxy.newProxyInstance(
                 Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
                     moved(Loop.WORK);
-                    try {
-                        return method.invoke(store, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw requireNonNull(e.getCause());
-                    }
+                    return forward(store, method, arguments);
                 });
     }
 

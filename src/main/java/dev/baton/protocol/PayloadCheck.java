@@ -34,8 +34,13 @@ public final class PayloadCheck {
 
     /** False if the handler keeps the default check, which accepts every payload. This calls none of its code. */
     public static boolean canRefuse(Handler handler) {
+        return overridesCheck(handler, String.class);
+    }
+
+    /** Whether it has a {@code check} of its own with these parameters. */
+    public static boolean overridesCheck(Handler handler, Class<?>... parameters) {
         try {
-            return handler.getClass().getMethod("check", String.class).getDeclaringClass() != Handler.class;
+            return handler.getClass().getMethod("check", parameters).getDeclaringClass() != Handler.class;
         } catch (NoSuchMethodException | LinkageError unknown) {
             return true;
         }

@@ -5,6 +5,7 @@ import dev.baton.PayloadMapper;
 import dev.baton.Run;
 import dev.baton.Task;
 import dev.baton.model.Draft;
+import dev.baton.protocol.PayloadCheck;
 import java.util.function.Function;
 
 /** A handler whose payloads are checked and read with an application's mapper, and whose spawns get its defaults. */
@@ -33,15 +34,8 @@ public final class MappedHandler implements Handler {
     }
 
     public static boolean hasCheck(Handler handler) {
-        return overridesCheck(handler, String.class) || overridesCheck(handler, String.class, PayloadMapper.class);
-    }
-
-    private static boolean overridesCheck(Handler handler, Class<?>... parameters) {
-        try {
-            return handler.getClass().getMethod("check", parameters).getDeclaringClass() != Handler.class;
-        } catch (NoSuchMethodException | LinkageError unknown) {
-            return true;
-        }
+        return PayloadCheck.canRefuse(handler)
+                || PayloadCheck.overridesCheck(handler, String.class, PayloadMapper.class);
     }
 
     @Override

@@ -1,9 +1,8 @@
 package dev.baton.node.threads;
 
-import static java.util.Objects.requireNonNull;
+import static dev.baton.model.Proxies.forward;
 
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -112,13 +111,5 @@ public final class LentConnection {
 
     private static String text(Object @Nullable [] arguments, String otherwise) {
         return arguments != null && arguments[0] instanceof String text ? text : otherwise;
-    }
-
-    private static @Nullable Object forward(Object target, Method method, Object[] arguments) throws Throwable {
-        try {
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException e) {
-            throw requireNonNull(e.getCause());
-        }
     }
 }

@@ -1,14 +1,11 @@
 package dev.baton.store.mysql;
 
-import static java.util.Objects.requireNonNull;
+import static dev.baton.model.Proxies.forward;
 
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /** For Flyway, which takes only a data source. Holding one connection while it asks the pool for more could deadlock. */
 final class OneConnection {
@@ -28,13 +25,5 @@ final class OneConnection {
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(OneConnection.class.getClassLoader(), new Class<?>[] {type}, handler));
-    }
-
-    private static @Nullable Object forward(Object target, Method method, Object[] arguments) throws Throwable {
-        try {
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException e) {
-            throw requireNonNull(e.getCause());
-        }
     }
 }
