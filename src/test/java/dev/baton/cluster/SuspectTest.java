@@ -4,6 +4,8 @@ import static dev.baton.testing.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.testing.ClusterTest;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import org.junit.jupiter.api.Test;
@@ -71,5 +73,24 @@ class SuspectTest extends ClusterTest {
         cluster.awaitOutcomes("job-plain", "succeeded");
         assertThat(spread("job-%")).isGreaterThanOrEqualTo(Duration.ofSeconds(PROBATION_SECONDS));
         assertThat(cluster.task("job-struck", "strikes")).isEqualTo("0");
+    }
+
+    @Test
+    void aSuspectWhoseRowIsLockedBeforeItsStartKeepsNoJobOut() throws SQLException {
+        cluster.start("node");
+        cluster.add("going", "sleep", "1h", null);
+        await().until(() -> running() == 1);
+        // It waits for its start until that run has lasted for a while.
+        addSuspect("struck", 1);
+        cluster.awaitTask("struck", "holder", "node");
+        try (Connection person = db.dataSource().getConnection()) {
+            person.setAutoCommit(false);
+            person.createStatement()
+                    .execute("SELECT id FROM baton_tasks WHERE id = " + cluster.task("struck", "id") + " FOR UPDATE");
+            cluster.add("plain", "noop", null, null);
+            cluster.awaitOutcomes("plain", "succeeded");
+            person.rollback();
+        }
+        await().until(() -> running() == 2);
     }
 }

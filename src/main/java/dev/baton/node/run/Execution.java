@@ -231,7 +231,9 @@ public final class Execution {
                 blockedTries++;
                 recorded = control == null ? Recorded.NOWHERE : Recorded.IN_HISTORY;
                 if (control == null && age().compareTo(Timings.GROUP_COMMIT) >= 0) {
-                    // It cannot begin while the lock lasts, so others get its thread and its permits.
+                    // It cannot begin while the lock lasts, so others get its thread, its permits and its turn as a
+                    // suspect.
+                    dispatcher.probations.endTurn(this);
                     withdrawn = true;
                     end(false, null);
                 }

@@ -36,13 +36,9 @@ public final class ProbationRecorder {
             }
         }
         for (Execution run : outlasted) {
-            boolean written = clear(run.run());
-            if (written) {
+            // While somebody has its row locked, a crash would still count against it, so it keeps its turn.
+            if (clear(run.run())) {
                 cleared.add(run);
-            }
-            // While somebody has its row locked, a crash would still count against it, so it keeps its turn. If that
-            // lock has kept it from starting at all, other jobs do not wait.
-            if (written || !run.launched()) {
                 synchronized (dispatcher) {
                     dispatcher.probations.endTurn(run);
                 }
