@@ -113,10 +113,25 @@ class LimitTurnsTest {
     @CsvSource({"mail,", "job, 1"})
     void aNodeRevivesNoMoreJobsThanItCanStartSoon(String queue, Integer concurrency) {
         cluster.commit(user -> user.limit(queue, "", concurrency, null, false, false));
+        reviveSlowJobs((job, index) -> job.queue = queue);
+        assertThat(LongStream.rangeClosed(1, 200)
+                        .filter(id -> cluster.db.task(id).state().lease().holder() != null))
+                .hasSizeBetween(2, 10);
+    }
+
+    @Test
+    void aKeyAtItsLimitKeepsNoOtherKeysJobInvalid() {
+        cluster.commit(user -> user.limit("job", "*", 1, null, false, false));
+        reviveSlowJobs((job, index) -> job.queueKey = index < 199 ? "busy" : "other");
+        assertThat(cluster.db.task(200).state().activity().runningSince()).isNotNull();
+    }
+
+    /** An old build refuses 200 jobs, and then a new one with four threads has 15 s. */
+    private void reviveSlowJobs(ObjIntConsumer<Draft> change) {
         enqueue(200, (job, index) -> {
-            job.queue = queue;
             job.payload = "new";
             job.runAt = cluster.time.instant().plusSeconds(5);
+            change.accept(job, index);
         });
         Handler newBuild = cluster.handler;
         cluster.handler = new OldBuild();
@@ -130,9 +145,6 @@ class LimitTurnsTest {
         cluster.runMillis = task -> 60_000;
         cluster.start("new");
         cluster.pass(15);
-        assertThat(LongStream.rangeClosed(1, 200)
-                        .filter(id -> cluster.db.task(id).state().lease().holder() != null))
-                .hasSizeBetween(2, 10);
     }
 
     private static final class OldBuild implements Handler {

@@ -44,7 +44,10 @@ public record Shortcut(
         List<Reviews.Reviewed> taken = new ArrayList<>();
         for (Reviews.Reviewed job : ready) {
             TaskSpec spec = job.spec();
-            if (open && spec != null && suitsNode(view, job, spec) && room.use(JobRoom.sourceOf(spec))) {
+            if (open
+                    && spec != null
+                    && suitsNode(view, job, spec)
+                    && room.use(spec.placement().handler(), spec.scope())) {
                 taken.add(job);
             } else {
                 batch.change(job.stored(), job.state());

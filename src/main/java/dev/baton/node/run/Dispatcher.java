@@ -397,9 +397,9 @@ public final class Dispatcher {
         return jobs.plan(heads, clock.nanos());
     }
 
-    /** How many one-offs of a source to take that are in no ready queue. */
-    public synchronized int room(JobSource source) {
-        return jobs.room(source, clock.nanos());
+    /** How many one-offs of a handler and key to take that are in no ready queue. */
+    synchronized int room(String handler, Scope key) {
+        return jobs.room(handler, key, clock.nanos());
     }
 
     /** How many one-offs of a source take so little time that it does not matter which node has them. */

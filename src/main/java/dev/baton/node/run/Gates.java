@@ -340,14 +340,13 @@ final class Gates {
         return jobs;
     }
 
-    /** How many slots of a line wait at a gate. */
-    long heldBack(WaitingLine line) {
-        return !limits().covers(line.key.queue())
-                ? 0
-                : ways.keySet().stream()
-                        .filter(slot -> slot.state() == Slot.State.WAITING_FOR_LIMIT
-                                && WaitingLine.Key.of(slot.spec).equals(line.key))
-                        .count();
+    /** How many slots wait at the gates of a key and of its queue. */
+    int heldBack(Scope key) {
+        return Stream.of(key, key.wholeQueue())
+                .map(byScope::get)
+                .filter(Objects::nonNull)
+                .mapToInt(gate -> gate.waiting() - gate.passed)
+                .sum();
     }
 
     /** The slots that wait at a gate or have passed one. */

@@ -1,6 +1,7 @@
 package dev.baton.node.run;
 
 import dev.baton.model.JobSource;
+import dev.baton.model.Placement;
 import dev.baton.model.ReadyJobs;
 import dev.baton.model.Scope;
 import dev.baton.node.base.NodeConfig;
@@ -83,14 +84,15 @@ record JobPlanner(NodeConfig config, RunQueue queue, PayloadBudget payloads) {
         return queue.lines().stream().anyMatch(WaitingLine::runsLow);
     }
 
-    /** How many one-offs of a source to take outside the {@link #plan}: enough for the threads that are free or about to be, and one. */
-    int room(JobSource source, long nanos) {
+    /** How many one-offs of a handler and key to take outside the {@link #plan}: enough for the threads that are free or about to be, and one. */
+    int room(String handler, Scope key, long nanos) {
+        JobSource source = new JobSource(new Placement(handler, null, null), key.queue());
         WaitingLine line = queue.jobs(source);
         int ending = line.endingSoon(nanos);
-        long threads = Math.max(0, Math.min(queue.freeThreads() + ending, queue.room(line.handler, ending))) + 1L;
+        long threads = Math.max(0, Math.min(queue.freeThreads() + ending, queue.room(handler, ending))) + 1L;
         long ahead = Math.min(
                 threads * Math.max(1, inAMoment(source)), config.budget().jobs());
-        long waiting = line.due.size() + queue.gates.heldBack(line);
+        long waiting = line.due.size() + queue.gates.heldBack(key);
         return (int) Math.max(waiting == 0 ? 1 : 0, Math.min(ahead - waiting, payloads.jobsThatFit(line.key)));
     }
 

@@ -4,15 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.Handler;
 import dev.baton.model.Budget;
-import dev.baton.model.JobSource;
 import dev.baton.model.Review;
+import dev.baton.model.Scope;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
 import dev.baton.model.Timings;
 import dev.baton.node.base.Alarms;
 import dev.baton.node.base.DbClock;
 import dev.baton.node.base.NodeConfig;
-import dev.baton.node.run.JobRoom;
 import dev.baton.protocol.CalendarEdits;
 import dev.baton.protocol.ClusterView;
 import dev.baton.protocol.Members;
@@ -53,13 +52,13 @@ public final class PayloadChecker {
      *
      * @param reviews the row's count of them as it was checked
      * @param refusal null if the payload is accepted
-     * @param dueJob its source, if it is a one-off whose time has come
+     * @param dueJob its key, if it is a one-off whose time has come
      */
     record Verdict(
             long id,
             int reviews,
             @Nullable String refusal,
-            @Nullable JobSource dueJob) {
+            @Nullable Scope dueJob) {
         boolean isAbout(TaskState row) {
             return !row.review().edited()
                     && row.review().count() == reviews
@@ -237,6 +236,6 @@ public final class PayloadChecker {
         boolean dueJob = refusal == null
                 && spec.oneOff()
                 && Reviews.revive(row, spec, "", now, now).state().progress().dueSoon();
-        return new Verdict(row.id(), review.count(), refusal, dueJob ? JobRoom.sourceOf(spec) : null);
+        return new Verdict(row.id(), review.count(), refusal, dueJob ? spec.scope() : null);
     }
 }

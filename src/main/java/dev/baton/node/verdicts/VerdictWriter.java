@@ -77,7 +77,7 @@ public record VerdictWriter(
             if (chosen.size() == budget.batch() || (verdict.refusal() == null && !inService)) {
                 continue;
             }
-            if (verdict.dueJob() == null || room.use(verdict.dueJob())) {
+            if (verdict.dueJob() == null || room.use(handler, verdict.dueJob())) {
                 chosen.put(verdict.id(), verdict);
             }
         }
