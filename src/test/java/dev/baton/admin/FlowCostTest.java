@@ -81,6 +81,8 @@ class FlowCostTest {
         ResultTable.Age after = new ResultTable.Age(Instant.parse("2020-01-01T00:30:00Z"), "f");
         assertThat(rowsRead(database -> database.call(sql -> new MySqlResults(sql).ages(after, Instant.now(), 20))))
                 .isBetween(20L, 100L);
+        assertThat(rowsRead(database -> database.call(sql -> new MySqlResults(sql).ofFlows(List.of("f"), null, 20))))
+                .isBetween(20L, 100L);
         assertThat(rowsRead(database -> database.call(sql -> new MySqlMembers(sql).withMembers(List.of("f", "z")))))
                 .isBetween(1L, 1100L);
     }

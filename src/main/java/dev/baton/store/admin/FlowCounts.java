@@ -15,6 +15,7 @@ import dev.baton.store.schema.tables.BatonTasks;
 import dev.baton.store.sql.FlowNames;
 import dev.baton.store.sql.Prefixes;
 import dev.baton.store.sql.ResultRows;
+import dev.baton.store.sql.Sql;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
@@ -176,7 +177,7 @@ public record FlowCounts(Database database) {
     private List<Group<Integer>> members(List<String> flows, int most) {
         Table<?> window = DSL.select(T.FLOW, T.STATE)
                 .from(TaskScans.BY_FLOW)
-                .where(T.FLOW.in(flows))
+                .where(Sql.oneOf(T.FLOW, flows))
                 .orderBy(T.FLOW.desc(), T.STATE.desc())
                 .limit(most)
                 .asTable(T.getName());
@@ -191,7 +192,7 @@ public record FlowCounts(Database database) {
     private List<Group<Results>> results(List<String> flows, int most) {
         Table<?> window = DSL.select(R.FLOW, R.NAME, R.OUTCOME, R.TASK_ID, R.CREATED_AT)
                 .from(FlowQueries.RESULTS)
-                .where(R.FLOW.in(flows))
+                .where(Sql.oneOf(R.FLOW, flows))
                 .orderBy(R.FLOW.desc())
                 .limit(most)
                 .asTable(R.getName());

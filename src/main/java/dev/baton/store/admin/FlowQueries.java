@@ -3,6 +3,7 @@ package dev.baton.store.admin;
 import static dev.baton.store.schema.Tables.BATON_RESULTS;
 import static dev.baton.store.schema.Tables.BATON_RUNS;
 import static dev.baton.store.schema.Tables.BATON_TASKS;
+import static dev.baton.store.sql.Sql.exact;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.model.QualifiedName;
@@ -75,7 +76,7 @@ public record FlowQueries(Database database) {
                 (from, limit) -> database.call(sql -> ResultRows.list(
                         sql.select(TaskColumns.ROW)
                                 .from(TaskScans.BY_FLOW)
-                                .where(T.FLOW.eq(flow), T.STATE.eq(Words.of(state)), from)
+                                .where(T.FLOW.eq(exact(flow)), T.STATE.eq(exact(Words.of(state))), from)
                                 .orderBy(T.FLOW, T.STATE, T.NAME)
                                 .limit(limit),
                         TaskColumns::row)));
@@ -87,7 +88,7 @@ public record FlowQueries(Database database) {
                 R.NAME,
                 most,
                 result -> result.row().key().name(),
-                (from, limit) -> results(R.FLOW.eq(flow).and(from), limit));
+                (from, limit) -> results(R.FLOW.eq(exact(flow)).and(from), limit));
     }
 
     /** If they do not all fit, it takes the first few of each batch. So what comes after 100,000 {@code resize/N} shows too. */
@@ -135,7 +136,7 @@ public record FlowQueries(Database database) {
                     return R.NAME.gt(parts[1]).or(R.NAME.eq(parts[1]).and(R.SHARD.gt(Integer.valueOf(parts[0]))));
                 });
         return Page.of(
-                results(R.FLOW.eq(flow).and(beyond), size + 1),
+                results(R.FLOW.eq(exact(flow)).and(beyond), size + 1),
                 size,
                 result -> result.row().shard() + ":" + result.row().key().name(),
                 null);

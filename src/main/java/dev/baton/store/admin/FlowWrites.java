@@ -1,6 +1,7 @@
 package dev.baton.store.admin;
 
 import static dev.baton.store.schema.Tables.BATON_TASKS;
+import static dev.baton.store.sql.Sql.exact;
 
 import dev.baton.BatonException;
 import dev.baton.Task;
@@ -85,7 +86,7 @@ public final class FlowWrites {
         int cancelled = 0;
         for (int pass = 0; pass < PASSES; pass++) {
             // The caller's snapshot may lack members. By the second pass, a lock that sees past it can meet only those.
-            List<Member> first = page(T.FLOW.eq(flow), database.isJoined() && pass > 0);
+            List<Member> first = page(T.FLOW.eq(exact(flow)), database.isJoined() && pass > 0);
             if (first.isEmpty() && pass > 0) {
                 return cancelled;
             }
@@ -181,8 +182,11 @@ public final class FlowWrites {
         int sum = 0;
         Condition after = DSL.noCondition();
         while (true) {
-            List<Member> page =
-                    page(T.FLOW.eq(flow).and(T.STATE.eq(Words.of(state))).and(after), false);
+            List<Member> page = page(
+                    T.FLOW.eq(exact(flow))
+                            .and(T.STATE.eq(exact(Words.of(state))))
+                            .and(after),
+                    false);
             sum += page.isEmpty() ? 0 : work.applyAsInt(page);
             if (page.size() < Sql.LIST) {
                 return sum;

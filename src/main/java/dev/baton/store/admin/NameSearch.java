@@ -1,6 +1,7 @@
 package dev.baton.store.admin;
 
 import dev.baton.model.Names;
+import dev.baton.store.sql.Sql;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jooq.Condition;
@@ -39,9 +40,7 @@ public record NameSearch(List<String> words) {
     /** The server lowers both sides, since Java has other ideas about a few letters. */
     Condition in(Field<String> column) {
         return DSL.and(words.stream()
-                .map(word -> DSL.condition(
-                        "locate(lower(convert({0} using utf8mb4) collate utf8mb4_bin), lower({1})) > 0",
-                        DSL.val(word), column))
+                .map(word -> DSL.condition("locate(lower({0}), lower({1})) > 0", Sql.exact(word), column))
                 .toList());
     }
 }

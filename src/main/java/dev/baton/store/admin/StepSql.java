@@ -2,6 +2,7 @@ package dev.baton.store.admin;
 
 import static dev.baton.store.schema.Tables.BATON_RESULTS;
 import static dev.baton.store.schema.Tables.BATON_TASKS;
+import static dev.baton.store.sql.Sql.exact;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.flow.Facts;
@@ -66,7 +67,7 @@ public record StepSql(Database database, NodeRow node) {
     }
 
     private static Condition starting(String flow, String start) {
-        return R.FLOW.eq(flow).and(Prefixes.starts(R.NAME, start));
+        return R.FLOW.eq(exact(flow)).and(Prefixes.starts(R.NAME, start));
     }
 
     public List<ResultRow> read(String flow, Collection<String> names) {

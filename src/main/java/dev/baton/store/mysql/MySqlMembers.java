@@ -2,6 +2,7 @@ package dev.baton.store.mysql;
 
 import static dev.baton.store.schema.Tables.BATON_RESULTS;
 import static dev.baton.store.schema.Tables.BATON_TASKS;
+import static dev.baton.store.sql.Sql.exact;
 
 import dev.baton.flow.Facts;
 import dev.baton.model.QualifiedName;
@@ -90,7 +91,7 @@ public record MySqlMembers(DSLContext sql) implements MemberTable {
     private Select<Record> cancelled(String flow, String start, @Nullable String except) {
         return sql.select(List.of(DSL.inline(CANCELLED), DSL.inline(0), R.NAME))
                 .from(R.forceIndex("PRIMARY"))
-                .where(R.FLOW.eq(flow), Prefixes.starts(R.NAME, start), R.VALUE.eq(ResultRow.CANCELLED))
+                .where(R.FLOW.eq(exact(flow)), Prefixes.starts(R.NAME, start), R.VALUE.eq(ResultRow.CANCELLED))
                 .and(except == null ? DSL.noCondition() : R.NAME.ne(except))
                 .and("""
                         lower(trim(outcome)) = 'failed' and name not like '%#%' and not exists (
@@ -188,7 +189,7 @@ public record MySqlMembers(DSLContext sql) implements MemberTable {
     @Override
     public void visitUnmet(Collection<String> flows, BiPredicate<String, UnfinishedMember> visitor) {
         for (List<String> some : Sql.chunks(flows.stream().distinct().sorted().toList(), FlowNames.LIST)) {
-            Condition where = T.FLOW.in(some);
+            Condition where = Sql.oneOf(T.FLOW, some);
             List<Map.Entry<String, UnfinishedMember>> page = page(where);
             if (page.size() < PAGE) {
                 Set<String> enough = new HashSet<>();
@@ -210,8 +211,9 @@ public record MySqlMembers(DSLContext sql) implements MemberTable {
     private boolean visitLarge(String flow, Review.State state, BiPredicate<String, UnfinishedMember> visitor) {
         Condition after = DSL.noCondition();
         while (true) {
-            List<Map.Entry<String, UnfinishedMember>> page = page(
-                    T.FLOW.eq(flow).and(T.STATE.eq(DSL.inline(Words.of(state)))).and(after));
+            List<Map.Entry<String, UnfinishedMember>> page = page(T.FLOW.eq(exact(flow))
+                    .and(T.STATE.eq(exact(Words.of(state))))
+                    .and(after));
             if (!page.stream().allMatch(member -> visitor.test(flow, member.getValue()))) {
                 return false;
             }

@@ -221,7 +221,7 @@ public record MySqlResults(DSLContext sql) implements ResultTable {
         return ResultRows.list(
                 sql.select(DATED)
                         .from(BY_NAME)
-                        .where(R.FLOW.in(flows), beyond)
+                        .where(Sql.oneOf(R.FLOW, flows), beyond)
                         .orderBy(R.FLOW, R.NAME, R.SHARD)
                         .limit(limit),
                 MySqlResults::dated);

@@ -84,6 +84,19 @@ public final class Sql {
         return DSL.field("cast(unix_timestamp({0}) * 1000000 as signed)", Long.class, timestamp);
     }
 
+    /**
+     * A text in the collation of Baton's columns. A statement needs this if it orders by a column that it also holds to one value,
+     * or MariaDB sorts all the rows instead of following the index.
+     */
+    public static Field<String> exact(String text) {
+        return DSL.field("convert({0} using utf8mb4) collate utf8mb4_bin", String.class, DSL.val(text));
+    }
+
+    /** As {@link #exact}, for a list that may have only one text. */
+    public static Condition oneOf(Field<String> column, List<String> texts) {
+        return texts.size() == 1 ? column.eq(exact(texts.get(0))) : column.in(texts);
+    }
+
     /** An IN list of numbers, written as text: a bind value each would cost more than the lookup. */
     public static Condition in(Field<Long> field, Collection<Long> values) {
         String list = values.stream().map(String::valueOf).collect(Collectors.joining(","));
