@@ -98,6 +98,23 @@ class EnqueueTest {
     }
 
     @Test
+    void aNameIsTakenWhileAnyOfItsShardsIsLeft() {
+        Task sharded = JOB.name("a").shards(4);
+        tasks.enqueue(sharded);
+        db.update("DELETE FROM baton_tasks WHERE shard <> 2");
+        Enqueued duplicate = new Enqueued(db.count("SELECT id FROM baton_tasks"), true);
+        assertThat(tasks.enqueue(sharded)).isEqualTo(duplicate);
+        assertThat(tasks.enqueue(JOB.name("a"))).isEqualTo(duplicate);
+
+        assertThat(tasks.enqueue(List.of(JOB.name("b"), JOB.name("b").shards(3))))
+                .extracting(Enqueued::duplicate)
+                .containsExactly(false, true);
+        assertThat(tasks.enqueue(JOB.name("b").shards(3)).duplicate()).isTrue();
+        assertThat(db.column(String.class, "SELECT CONCAT(name, shard) FROM baton_tasks"))
+                .containsExactlyInAnyOrder("a2", "b0");
+    }
+
+    @Test
     void anOldSnapshotDoesNotMislead() throws SQLException {
         tasks.enqueue(JOB.name("finished"));
         try (Connection connection = begin(Connection.TRANSACTION_REPEATABLE_READ)) {

@@ -12,6 +12,7 @@ import dev.baton.store.sql.FlowNames;
 import dev.baton.store.sql.ResultRows;
 import dev.baton.store.sql.Sql;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,7 +26,10 @@ import org.jooq.Select;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 
-/** Adds rows, passing over those whose name and shard are taken in their flow. It never ends the transaction that it works in. */
+/**
+ * Adds tasks, passing over those whose name is taken. A member counts shard by shard, so that a flow can be started again. It
+ * never ends the transaction that it works in.
+ */
 final class TaskInserts {
     private static final BatonTasks T = BATON_TASKS;
 
@@ -38,6 +42,8 @@ final class TaskInserts {
     private final DSLContext sql;
     private final Map<Key, Long> ids = new HashMap<>();
     private final Set<Key> added = new HashSet<>();
+    /** The names outside flows of which some shard was there, each with the id of one. */
+    private final Map<String, Long> takenNames = new HashMap<>();
 
     private TaskInserts(DSLContext sql) {
         this.sql = sql;
@@ -52,10 +58,11 @@ final class TaskInserts {
         Map<Key, Draft> named = new TreeMap<>(
                 Comparator.comparing(Key::name).thenComparing(Key::flow).thenComparingInt(Key::shard));
         List<Draft> unnamed = new ArrayList<>();
+        Set<String> names = new HashSet<>();
         for (Draft task : tasks) {
             if (task.name() == null) {
                 unnamed.addAll(task.rows());
-            } else {
+            } else if (!task.flow().isEmpty() || names.add(task.name())) {
                 task.rows().forEach(row -> named.putIfAbsent(Key.of(row), row));
             }
         }
@@ -76,7 +83,8 @@ final class TaskInserts {
                 for (int shard = 0; shard < task.shards(); shard++) {
                     anyAdded |= added.remove(new Key(name, task.flow(), shard));
                 }
-                results.add(new Enqueued(requireNonNull(ids.get(new Key(name, task.flow(), 0))), !anyAdded));
+                Long id = ids.getOrDefault(new Key(name, task.flow(), 0), takenNames.get(name));
+                results.add(new Enqueued(requireNonNull(id), !anyAdded));
             }
         }
         return List.copyOf(results);
@@ -88,11 +96,16 @@ final class TaskInserts {
      * so only a locking read counts as proof of a duplicate.
      */
     private void insertNamed(List<Draft> rows) {
-        Set<Key> seen = find(rows, false).keySet();
-        ids.putAll(find(rows.stream().filter(row -> seen.contains(Key.of(row))).toList(), true));
+        lock(find(
+                        rows.stream()
+                                .map(Key::of)
+                                .filter(key -> key.shard() == 0 || !key.flow().isEmpty())
+                                .toList(),
+                        false)
+                .keySet());
         for (int tries = 1; ; tries++) {
             List<Draft> absent =
-                    rows.stream().filter(row -> !ids.containsKey(Key.of(row))).toList();
+                    rows.stream().filter(row -> !isTaken(Key.of(row))).toList();
             try {
                 List<Long> fresh = absent.isEmpty() ? List.of() : DraftSql.insert(sql, absent);
                 for (int i = 0; i < absent.size(); i++) {
@@ -104,23 +117,40 @@ final class TaskInserts {
                 if (!DatabaseErrors.isDuplicate(e) || tries > rows.size() + 10) {
                     throw e;
                 }
-                ids.putAll(find(absent, true));
+                lock(absent.stream().map(Key::of).toList());
             }
         }
     }
 
-    private Map<Key, Long> find(List<Draft> rows, boolean lock) {
+    private boolean isTaken(Key key) {
+        return ids.containsKey(key) || (key.flow().isEmpty() && takenNames.containsKey(key.name()));
+    }
+
+    /** Takes note of those that are there. */
+    private void lock(Collection<Key> keys) {
+        find(List.copyOf(keys), true).forEach((key, id) -> {
+            ids.put(key, id);
+            if (key.flow().isEmpty()) {
+                takenNames.merge(key.name(), id, Math::min);
+            }
+        });
+    }
+
+    /** A read that locks nothing also finds the other shards of names outside flows. */
+    private Map<Key, Long> find(List<Key> keys, boolean lock) {
         Map<Key, Long> found = new HashMap<>();
-        for (List<Draft> some : Sql.chunks(rows, FlowNames.LIST)) {
-            Map<List<?>, List<Draft>> alike =
-                    some.stream().collect(Collectors.groupingBy(row -> List.of(row.flow(), row.shard())));
+        for (List<Key> some : Sql.chunks(keys, FlowNames.LIST)) {
+            Map<List<?>, List<Key>> alike =
+                    some.stream().collect(Collectors.groupingBy(key -> List.of(key.flow(), key.shard())));
             Select<?> select = sql.select(T.NAME, T.FLOW, T.SHARD, T.ID)
                     .from(TaskScans.BY_NAME)
                     .where(DSL.or(alike.values().stream()
                             .map(group -> DSL.and(
-                                    T.NAME.in(group.stream().map(Draft::name).toList()),
+                                    T.NAME.in(group.stream().map(Key::name).toList()),
                                     T.FLOW.eq(group.get(0).flow()),
-                                    T.SHARD.eq(group.get(0).shard())))
+                                    lock || !group.get(0).flow().isEmpty()
+                                            ? T.SHARD.eq(group.get(0).shard())
+                                            : DSL.noCondition()))
                             .toList()));
             ResultRows.each(
                     lock ? sql.resultQuery("{0} lock in share mode", select) : select,
