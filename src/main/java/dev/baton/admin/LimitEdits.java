@@ -154,7 +154,7 @@ public record LimitEdits(LimitStore store) {
      * @param replacesEachKey whether it is meant to take the place of the row for each key, even if it sets nothing
      */
     private static Stream<LimitRow> toStore(LimitRow row, boolean replacesEachKey) {
-        if (!setsNothing(row)) {
+        if (!row.setsNothing()) {
             return Stream.of(row);
         }
         String rate = replacesEachKey && row.paused() ? "" : null;
@@ -164,12 +164,8 @@ public record LimitEdits(LimitStore store) {
                 : Stream.empty();
     }
 
-    public static boolean setsNothing(LimitRow row) {
-        return row.concurrency() == null && (row.rate() == null || row.rate().isBlank()) && !row.ordered();
-    }
-
     private static boolean onlyPauses(LimitRow row) {
-        return row.paused() && setsNothing(row) && row.rate() == null;
+        return row.paused() && row.setsNothing() && row.rate() == null;
     }
 
     public static boolean isOneKey(LimitRow row) {

@@ -160,7 +160,7 @@ public record Sets(Database database) {
             if (pauses) {
                 limits.pause(wanted.queue(), wanted.key());
             }
-            if (pauses && LimitEdits.setsNothing(wanted)) {
+            if (pauses && wanted.setsNothing()) {
                 return;
             }
             limits.set(

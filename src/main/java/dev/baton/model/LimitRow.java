@@ -45,4 +45,9 @@ public record LimitRow(
     public LimitRow withError(@Nullable String other) {
         return new LimitRow(queue, key, concurrency, rate, ordered, paused, other, editedAt);
     }
+
+    /** Whether it has no concurrency, rate or order. */
+    public boolean setsNothing() {
+        return concurrency == null && (rate == null || rate.isBlank()) && !ordered;
+    }
 }

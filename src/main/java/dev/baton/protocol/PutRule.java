@@ -25,22 +25,28 @@ public final class PutRule {
     }
 
     public static PutResult result(Draft task, List<Definition> rows) {
+        return result(task, rows, rows.size() == task.shards() && areShardsOf(task, rows));
+    }
+
+    /** @param whole whether no shard is to be added or removed */
+    static PutResult result(Draft task, List<Definition> rows, boolean whole) {
         if (rows.isEmpty()) {
             return PutResult.CREATED;
         }
         Long revision = (Long) task.get(UserColumn.REVISION);
-        boolean same = rows.size() == task.shards();
+        boolean same = whole;
         for (Definition row : rows) {
             Long stored = (Long) row.get(UserColumn.REVISION);
             if (stored != null && (revision == null || stored > revision)) {
                 return PutResult.OUTDATED;
             }
-            same &= Objects.equals(stored, revision)
-                    && row.shard() >= 0
-                    && row.shard() < task.shards()
-                    && matches(task, row);
+            same &= Objects.equals(stored, revision) && matches(task, row);
         }
         return same ? PutResult.UNCHANGED : PutResult.UPDATED;
+    }
+
+    static boolean areShardsOf(Draft task, List<Definition> rows) {
+        return rows.stream().allMatch(row -> row.shard() >= 0 && row.shard() < task.shards());
     }
 
     /** Whether a row needs no edit. A long payload that the row has but that was not read counts as different. */

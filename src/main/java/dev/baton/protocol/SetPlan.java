@@ -52,9 +52,10 @@ public final class SetPlan {
      *
      * @param wanted null if the sets no longer have it
      * @param stored in order of shard
+     * @param whole whether no shard is to be added or removed
      */
     public record TaskChange(
-            String name, Action action, @Nullable Draft wanted, List<TaskRow> stored) {
+            String name, Action action, @Nullable Draft wanted, List<TaskRow> stored, boolean whole) {
         /** The columns in which one of its rows differs from what is wanted, with the values to write. */
         public Draft differenceFrom(Definition row) {
             Draft task = requireNonNull(wanted);
@@ -71,10 +72,7 @@ public final class SetPlan {
 
         /** Whether it only needs its rows edited: none comes, goes or is restored. */
         public boolean isEdit() {
-            return action == Action.CHANGED
-                    && stored.size() == requireNonNull(wanted).shards()
-                    && stored.get(0).definition().shard() == 0
-                    && stored.get(stored.size() - 1).definition().shard() == stored.size() - 1;
+            return action == Action.CHANGED && whole;
         }
     }
 
@@ -137,22 +135,33 @@ public final class SetPlan {
         SetItem before = stored.items().get(key);
         long digest = ReplaceRule.isOneOff(task.text(UserColumn.SCHEDULE)) ? EditDigest.of(task::get) : 0;
         own(set, key, !rows.isEmpty(), digest, "the task '" + name + "'");
-        PutResult put = PutRule.result(
-                task, rows.stream().map(row -> Spellings.tidy(row.definition())).toList());
+        boolean addedBefore = digest != 0 && before != null && before.digest() == digest;
+        List<Definition> tidy =
+                rows.stream().map(row -> Spellings.tidy(row.definition())).toList();
+        // The shards that such a one-off lacks have run.
+        boolean whole = (addedBefore || rows.size() == task.shards()) && PutRule.areShardsOf(task, tidy);
+        PutResult put = PutRule.result(task, tidy, whole);
         put = put == PutResult.OUTDATED && declarer.overridesRevisions() ? PutResult.UPDATED : put;
         Action action = switch (put) {
-            case CREATED -> digest != 0 && before != null && before.digest() == digest ? Action.DONE : Action.ADDED;
+            case CREATED -> addedBefore ? Action.DONE : Action.ADDED;
             case OUTDATED -> Action.OUTDATED;
             case UPDATED, UNCHANGED ->
                 rows.stream().anyMatch(SetPlan::isRetired)
                         ? Action.RESTORED
                         : put == PutResult.UPDATED ? Action.CHANGED : Action.UNCHANGED;
         };
-        tasks.add(new TaskChange(name, action, task, rows));
+        tasks.add(new TaskChange(name, action, task, rows, whole));
     }
 
     private void planLimit(@Nullable String set, LimitRow wanted) {
         LimitRow row = storedLimits.get(wanted.scope());
+        SetItem before = stored.items().get(SetItem.Key.ofLimit(wanted.scope()));
+        // The row of a limit that only pauses goes when an operator resumes.
+        boolean resumed = row == null
+                && wanted.paused()
+                && wanted.setsNothing()
+                && before != null
+                && before.set().equals(set);
         own(
                 set,
                 SetItem.Key.ofLimit(wanted.scope()),
@@ -163,7 +172,8 @@ public final class SetPlan {
                 && Objects.equals(row.concurrency(), wanted.concurrency())
                 && Objects.equals(row.rate(), wanted.rate())
                 && row.ordered() == wanted.ordered();
-        limits.add(new LimitChange(row == null ? Action.ADDED : same ? Action.UNCHANGED : Action.CHANGED, wanted, row));
+        limits.add(new LimitChange(
+                same || resumed ? Action.UNCHANGED : row == null ? Action.ADDED : Action.CHANGED, wanted, row));
     }
 
     /** What exists and has no owner joins the set. What a user has deleted is free for any set. */
@@ -217,12 +227,12 @@ public final class SetPlan {
                 dropped.add(item);
             }
         } else if (outdated && rows.get(0).definition().get(UserColumn.REVISION) != null) {
-            tasks.add(new TaskChange(name, Action.OUTDATED, null, rows));
+            tasks.add(new TaskChange(name, Action.OUTDATED, null, rows, true));
         } else if (!others.isEmpty()
                 && !joining.contains(Renames.timing(Draft.of(rows.get(0).definition())))) {
             items.add(new SetItem(item.key(), item.set(), others, item.digest()));
         } else {
-            tasks.add(new TaskChange(name, Action.RETIRED, null, rows));
+            tasks.add(new TaskChange(name, Action.RETIRED, null, rows, true));
             dropped.add(item);
         }
     }

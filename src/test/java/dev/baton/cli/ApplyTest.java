@@ -178,6 +178,33 @@ class ApplyTest {
     }
 
     @Test
+    void theShardsOfAOneOffThatHaveRunAreNotAddedAgain() {
+        String file = set("one", "a: {schedule: null, payload: p, shards: 3}", "b: {}");
+        apply(file);
+        db.update("DELETE FROM baton_tasks WHERE name = 'a' AND shard < 2");
+        assertThat(apply(file)).startsWith("Nothing to change");
+        assertThat(apply(baton.out("export"))).startsWith("Nothing to change");
+
+        db.update("UPDATE baton_tasks SET payload = 'by hand' WHERE name = 'a'");
+        apply(file);
+        assertThat(db.column(String.class, "SELECT payload FROM baton_tasks WHERE name = 'a'"))
+                .containsExactly("p");
+
+        apply(file.replace("payload: p", "payload: again"));
+        assertThat(states()).containsExactly("a active", "a active", "a active", "b active");
+    }
+
+    @Test
+    void aQueueThatTheFileOnlyPausesStaysResumed() {
+        String file = set("one", "a: {}") + "limits: [{queue: mail, paused: true}]";
+        apply(file);
+        assertThat(db.count("SELECT COUNT(*) FROM baton_limits WHERE paused")).isEqualTo(1);
+        baton.out("queue", "resume", "mail");
+        assertThat(apply(file)).startsWith("Nothing to change");
+        assertThat(db.count("SELECT COUNT(*) FROM baton_limits")).isZero();
+    }
+
+    @Test
     void setsTheEntriesOfAContextThatTheFileStates() {
         apply(set("one", "a: {context: {tenant: acme}}"));
         db.update("UPDATE baton_tasks SET context = JSON_SET(context, '$.note', 'mine')");

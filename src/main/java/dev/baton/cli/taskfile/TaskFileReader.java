@@ -204,7 +204,7 @@ public final class TaskFileReader {
         Value paused = keys.get("paused");
         boolean pauses = paused != null && paused.read(() -> Words.flag("paused", paused.text("paused")));
         // Only one key's limit means something when it sets nothing: it frees that key from the limit on each key.
-        if (!pauses && LimitEdits.setsNothing(row) && !LimitEdits.isOneKey(row)) {
+        if (!pauses && row.setsNothing() && !LimitEdits.isOneKey(row)) {
             throw limit.refusal("a limit needs a concurrency, a rate or ordered: true");
         }
         return row.withPaused(pauses);

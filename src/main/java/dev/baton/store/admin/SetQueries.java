@@ -120,7 +120,7 @@ public record SetQueries(Database database) {
     }
 
     /**
-     * The first shard of each task that a file can stand for, by name: those that a set owns, and those that have a
+     * The first shard that is left of each task that a file can stand for, by name: those that a set owns, and those that have a
      * schedule other than {@code @at}. It leaves out the retired ones, and reads the whole table.
      *
      * @param set null for all
@@ -138,7 +138,10 @@ public record SetQueries(Database database) {
                         .from(T)
                         .where(
                                 T.FLOW.eq(""),
-                                T.SHARD.eq(0),
+                                DSL.condition("""
+        not exists (select 1 from baton_tasks earlier
+            where earlier.name = baton_tasks.name and earlier.flow = '' and earlier.shard < baton_tasks.shard)"""),
+                                T.SHARD.eq(0).or(T.NAME.isNotNull()),
                                 TaskQueries.RETIRED.not(),
                                 set == null ? standing.or(owned) : owned)
                         .orderBy(T.NAME)
