@@ -187,6 +187,22 @@ class BulkCommandsTest extends ClusterTest {
     }
 
     @Test
+    void standingTasksAreResumedAndMembersAreListedByHolderWithNoNodeUp() {
+        Baton node = cluster.start("a");
+        cluster.add("daily", "noop", null, "@daily");
+        cluster.awaitTask("daily", "holder", "a");
+        node.close();
+        baton.out("task", "pause", "--state", "standing");
+        assertThat(cluster.task("daily", "paused + 0")).isEqualTo("1");
+        baton.out("task", "resume", "--state", "standing");
+        assertThat(cluster.task("daily", "paused + 0")).isEqualTo("0");
+
+        db.update("INSERT INTO baton_tasks (flow, name, handler) VALUES ('f', 'unheld', 'noop')");
+        assertThat(baton.out("task", "list", "--flow", "f")).contains("unheld");
+        assertThat(baton.out("task", "list", "--flow", "f", "--holder", "a")).doesNotContain("unheld");
+    }
+
+    @Test
     void cancelStopsWhatRunsAndLeavesWhatWaits() {
         cluster.start("a", builder -> builder.handler("slow", run -> new CountDownLatch(1).await()));
         db.update("""

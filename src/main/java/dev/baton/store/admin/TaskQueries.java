@@ -141,6 +141,9 @@ public final class TaskQueries {
             if (!names.isAny()) {
                 rest.add(names.in(T.NAME));
             }
+            if (!ranges.isEmpty()) {
+                rest.add(anyOf(ranges));
+            }
             if (filter.flow() != null) {
                 rest.add(T.FLOW.eq(filter.flow()));
                 return prefix != null
@@ -148,9 +151,7 @@ public final class TaskQueries {
                         : inFlow(sql, rest, after, size);
             }
             boolean few = !ranges.isEmpty() && ranges.stream().allMatch(range -> isSortable(sql, range));
-            if (!ranges.isEmpty()) {
-                rest.add(anyOf(ranges));
-            }
+
             if (prefix != null) {
                 Table<?> index = few && ranges.size() == 1 ? ranges.get(0).index() : TaskScans.BY_NAME;
                 return byName(sql, index, prefix, rest, after, size);

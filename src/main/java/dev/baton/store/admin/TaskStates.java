@@ -20,7 +20,7 @@ import org.jooq.impl.DSL;
 final class TaskStates {
     private static final BatonTasks T = BATON_TASKS;
 
-    /** Where a failed or invalid row is while it still has a lease, or has an edit that no node has looked at. */
+    /** Where a row of any state may be while it still has a lease, or has an edit that no node has looked at. */
     static final Condition IN_PASSING =
             Lane.in(Lane.MARKED, Lane.NEEDS_ATTENTION, Lane.RESERVED, Lane.UNREVIEWED, Lane.MEMBERS, Lane.EVERY_NODE);
 
@@ -47,13 +47,12 @@ final class TaskStates {
             case RETIRED -> lanes(Lane.in(Lane.RETIRED, Lane.MARKED, Lane.NEEDS_ATTENTION, Lane.RESERVED));
             case WAITING -> lanes(Lane.WAITING.any());
             case READY -> lanes(Lane.in(Lane.READY, Lane.READY_LISTS));
-            case STANDING -> lanes(STANDING_LANES);
+            case STANDING -> lanes(STANDING_LANES.or(Lane.UNREVIEWED.any()));
             case FAILING -> List.of(TaskRange.ofKeys(StandingKeys.FAILING));
             case CRASHING, DYING -> List.of(TaskRange.ofKeys(StandingKeys.UNSTEADY));
             case RETRYING -> List.of(TaskRange.inLanes(DELAYED), TaskRange.ofKeys(StandingKeys.UNSTEADY));
             case BLOCKED -> lanes(Lane.BLOCKED.any());
-            case SUSPENDED ->
-                lanes(Lane.in(Lane.WAITING, Lane.HELD, Lane.MARKED, Lane.NEEDS_ATTENTION, Lane.RESERVED, Lane.FREE));
+            case SUSPENDED -> lanes(Lane.in(Lane.WAITING, Lane.HELD, Lane.FREE).or(IN_PASSING));
             case RUNNING -> lanes(Lane.withHolder());
             case ACTIVE, PAUSED, OVERDUE, UNRUNNABLE -> List.of();
         };
