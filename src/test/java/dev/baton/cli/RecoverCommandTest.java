@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.testing.Cli;
 import dev.baton.testing.ClusterTest;
+import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** {@code OperationsTest} recovers a real backup, and starts a node on it. */
@@ -58,7 +60,9 @@ class RecoverCommandTest extends ClusterTest {
         db.update("""
                 INSERT INTO baton_output (task_id, started_at, epoch, from_char, to_char, output)
                 VALUES (1, '2024-01-02', 7, 0, 2, 'hi')""");
-        baton("recover");
+        Map<String, String> safeMode = new HashMap<>(Cli.environment(db));
+        safeMode.merge("BATON_URL", "?sessionVariables=sql_safe_updates=1", String::concat);
+        new Shell(safeMode).out("recover");
         assertThat(db.column(String.class, """
                         SELECT CONCAT(outcome, ' ', o.output) FROM baton_runs r
                         JOIN baton_tasks t USING (epoch) LEFT JOIN baton_output o USING (epoch)""")).containsExactly("running hi");

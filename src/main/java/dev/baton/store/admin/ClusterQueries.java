@@ -31,10 +31,10 @@ import org.jspecify.annotations.Nullable;
 public record ClusterQueries(Database database) {
     private static final BatonCommands C = BATON_COMMANDS;
 
-    /** The constraints of {@code baton_cluster} are named so that they read as sentences. */
     /** With {@code sql_safe_updates}, the server refuses an UPDATE that names no key. */
     private static final Condition THE_ROW = BATON_CLUSTER.ID.eq(1);
 
+    /** The constraints of {@code baton_cluster} are named so that they read as sentences. */
     private static final Pattern CONSTRAINT = Pattern.compile("(?i:constraint) ['`]baton_(\\w+)['`]");
 
     /** Also those that have stopped or died. */

@@ -99,13 +99,28 @@ public record RecoveryWrites(Database database) {
     public void matchRunsToEpochs() {
         var r = BATON_RUNS;
         var o = BATON_OUTPUT;
-        database.call(sql -> sql.update(r.join(T).on(T.ID.eq(r.TASK_ID), T.RUNNING_SINCE.eq(r.STARTED_AT)))
-                .set(r.EPOCH, T.EPOCH)
+        // Row by row, since a server with sql_safe_updates refuses an UPDATE that scans.
+        for (var run : database.call(sql -> sql.select(r.ID, T.EPOCH)
+                .from(r)
+                .join(T)
+                .on(T.ID.eq(r.TASK_ID), T.RUNNING_SINCE.eq(r.STARTED_AT))
                 .where(r.OUTCOME.eq(Words.of(Outcome.RUNNING)))
-                .execute());
-        database.call(sql -> sql.update(o.join(T).on(T.ID.eq(o.TASK_ID), T.RUNNING_SINCE.eq(o.STARTED_AT)))
-                .set(o.EPOCH, T.EPOCH)
-                .execute());
+                .fetch())) {
+            database.call(sql -> sql.update(r)
+                    .set(r.EPOCH, run.value2())
+                    .where(r.ID.eq(run.value1()))
+                    .execute());
+        }
+        for (var run : database.call(sql -> sql.selectDistinct(o.TASK_ID, o.STARTED_AT, T.EPOCH)
+                .from(o)
+                .join(T)
+                .on(T.ID.eq(o.TASK_ID), T.RUNNING_SINCE.eq(o.STARTED_AT))
+                .fetch())) {
+            database.call(sql -> sql.update(o)
+                    .set(o.EPOCH, run.value3())
+                    .where(o.TASK_ID.eq(run.value1()), o.STARTED_AT.eq(run.value2()))
+                    .execute());
+        }
     }
 
     private static List<Long> raiseBatch(DSLContext sql, long after, long least) {
