@@ -295,7 +295,8 @@ class OperationsTest {
         for (String logged : db.column(String.class, """
                 SELECT CONVERT(argument USING utf8mb4) FROM mysql.general_log
                 WHERE user_host LIKE 'baton_node%' AND command_type <> 'Prepare'""")) {
-            String sql = logged.toLowerCase(Locale.ROOT);
+            // A setting for MariaDB may come first.
+            String sql = logged.toLowerCase(Locale.ROOT).replaceFirst("^/\\*m!.*?\\*/ *", "");
             Matcher write = WRITE.matcher(sql);
             if (write.lookingAt()) {
                 writes.add(write.group(1) + " " + write.group(2));

@@ -19,6 +19,8 @@ import javax.sql.DataSource;
 /** A schema of one test's own on a real server. A failed statement throws, with the SQLException as its cause. */
 public final class TestDatabase implements AutoCloseable {
     private static final int ROWS_PER_INSERT = 1000;
+    /** MariaDB takes statements of up to 16 MiB. */
+    private static final int BYTES_PER_INSERT = 12 << 20;
 
     private final Server server;
     private final String schema;
@@ -137,8 +139,9 @@ public final class TestDatabase implements AutoCloseable {
 
     /** Names them prefix0, prefix1 and so on; a null prefix leaves them unnamed. */
     public void insertTasks(int n, String namePrefix, String handler, String payload, String schedule) {
-        for (int first = 0; first < n; first += ROWS_PER_INSERT) {
-            int rows = Math.min(ROWS_PER_INSERT, n - first);
+        int most = Math.min(ROWS_PER_INSERT, 1 + BYTES_PER_INSERT / (payload == null ? 1 : payload.length() + 1));
+        for (int first = 0; first < n; first += most) {
+            int rows = Math.min(most, n - first);
             List<Object> args = new ArrayList<>();
             for (int i = first; i < first + rows; i++) {
                 args.addAll(Arrays.asList(namePrefix == null ? null : namePrefix + i, handler, payload, schedule));
