@@ -264,6 +264,25 @@ class NeedsTest extends ClusterTest {
     }
 
     @Test
+    void aMemberWhoseEarlierFailureIsLockedHoldsUpNoOtherFlow() throws SQLException {
+        db.update("INSERT INTO baton_results (flow, name, outcome, task_id) VALUES ('f', 'again', 'failed', 99)");
+        start("a");
+        awaitLeft();
+        try (Connection person = db.dataSource().getConnection();
+                Statement sql = person.createStatement()) {
+            person.setAutoCommit(false);
+            sql.execute("UPDATE baton_results SET value = 'mended' WHERE flow = 'f' AND name = 'again' AND shard = 0");
+            flow("again");
+            db.update(
+                    "INSERT INTO baton_tasks (flow, handler, name, needs) VALUES ('h', 'note', 'one', NULL), ('h', 'note', 'two', 'one')");
+            await().until(() -> ran.contains("two"));
+            person.commit();
+        }
+        awaitLeft();
+        assertThat(ran).containsExactly("one", "two", "again");
+    }
+
+    @Test
     void aCycleIsInvalidUntilItIsMended() {
         start("a");
         flow("one:three", "two:one", "after:two", "self:self");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.model.Budget;
 import dev.baton.model.Event;
 import dev.baton.model.QualifiedName;
+import dev.baton.model.ResultRow;
 import dev.baton.model.Review;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
@@ -16,6 +17,7 @@ import dev.baton.node.write.WriteBatch;
 import dev.baton.protocol.Members;
 import dev.baton.protocol.Reviews;
 import dev.baton.protocol.TaskSpec;
+import dev.baton.store.ResultTable;
 import dev.baton.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,7 +69,7 @@ record MemberJudge(
             }
         }
         StoredFacts facts = new StoredFacts(store, names);
-        facts.withdraw(cases.stream().flatMap(each -> each.earlierEnds(facts)).toList());
+        withdrawEarlierEnds(cases, facts);
         Instant now = clock.now();
         cases.forEach(each -> each.decide(facts, now));
         List<Judgment> waiting = cases.stream().filter(Judgment::mustWait).toList();
@@ -84,6 +86,22 @@ record MemberJudge(
         judged.ids().addAll(gone);
         judged.putOff().addAll(putOff);
         return judged;
+    }
+
+    /** A member whose earlier end somebody has locked is taken out of the cases, or the DELETE would hold up all the others. */
+    private void withdrawEarlierEnds(List<Judgment> cases, StoredFacts facts) {
+        List<ResultRow> stale =
+                cases.stream().flatMap(each -> each.earlierEnds(facts)).toList();
+        if (stale.isEmpty()) {
+            return;
+        }
+        Map<QualifiedName, Set<Integer>> locked = store.results().lock(stale).stream()
+                .map(ResultTable.Dated::row)
+                .collect(Collectors.groupingBy(
+                        ResultRow::key, Collectors.mapping(ResultRow::shard, Collectors.toSet())));
+        cases.removeIf(each -> each.earlierEnds(facts)
+                .anyMatch(end -> !locked.getOrDefault(end.key(), Set.of()).contains(end.shard())));
+        facts.withdraw(cases.stream().flatMap(each -> each.earlierEnds(facts)).toList());
     }
 
     /** Only what is in the lane of members is reviewed here. A row that is not edited needs no payload. The order stays. */
