@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Handler;
 import dev.baton.Run;
+import dev.baton.model.Budget;
 import dev.baton.model.CommandRow;
 import dev.baton.sim.memory.Draft;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -113,21 +115,57 @@ class LimitTurnsTest {
     @CsvSource({"mail,", "job, 1"})
     void aNodeRevivesNoMoreJobsThanItCanStartSoon(String queue, Integer concurrency) {
         cluster.commit(user -> user.limit(queue, "", concurrency, null, false, false));
-        reviveSlowJobs((job, index) -> job.queue = queue);
-        assertThat(LongStream.rangeClosed(1, 200)
-                        .filter(id -> cluster.db.task(id).state().lease().holder() != null))
-                .hasSizeBetween(2, 10);
+        revive((job, index) -> job.queue = queue, 60_000);
+        assertThat(heldJobs()).isBetween(2L, 10L);
     }
 
     @Test
     void aKeyAtItsLimitKeepsNoOtherKeysJobInvalid() {
         cluster.commit(user -> user.limit("job", "*", 1, null, false, false));
-        reviveSlowJobs((job, index) -> job.queueKey = index < 199 ? "busy" : "other");
+        revive((job, index) -> job.queueKey = index < 199 ? "busy" : "other", 60_000);
         assertThat(cluster.db.task(200).state().activity().runningSince()).isNotNull();
     }
 
+    @Test
+    void revivedJobsOfManyKeysStayWithinTheBoundOnSlots() {
+        cluster.commit(user -> user.limit("job", "*", null, "1/h", false, false));
+        cluster.budget = new Budget(20, 400, 1 << 20);
+        revive((job, index) -> job.queueKey = "key" + index / 5, 1);
+        assertThat(heldJobs()).isBetween(2L, (long) cluster.budget.jobs());
+    }
+
+    @Test
+    void recurringTasksThatWaitForALimitKeepNoJobInvalid() {
+        cluster.commit(user -> user.limit("job", "", 1, null, false, false));
+        cluster.threads = 4;
+        cluster.runMillis = task -> 200;
+        Handler newBuild = cluster.handler;
+        cluster.handler = new OldBuild();
+        cluster.start("old");
+        enqueue(20, (job, index) -> {
+            job.payload = "new";
+            job.runAt = cluster.time.instant().plusSeconds(5);
+        });
+        cluster.pass(6);
+        cluster.stop("old");
+        assertThat(cluster.db.task(20).state().review().active()).isFalse();
+
+        cluster.handler = newBuild;
+        cluster.commit(
+                user -> IntStream.range(0, 50).forEach(index -> user.insert(new Draft(null, "job", "@after 1s"))));
+        cluster.start("new");
+        cluster.await(() -> cluster.db.task(20) == null);
+    }
+
+    private long heldJobs() {
+        return LongStream.rangeClosed(1, 200)
+                .mapToObj(cluster.db::task)
+                .filter(job -> job != null && job.state().lease().holder() != null)
+                .count();
+    }
+
     /** An old build refuses 200 jobs, and then a new one with four threads has 15 s. */
-    private void reviveSlowJobs(ObjIntConsumer<Draft> change) {
+    private void revive(ObjIntConsumer<Draft> change, long runMillis) {
         enqueue(200, (job, index) -> {
             job.payload = "new";
             job.runAt = cluster.time.instant().plusSeconds(5);
@@ -142,7 +180,7 @@ class LimitTurnsTest {
 
         cluster.handler = newBuild;
         cluster.threads = 4;
-        cluster.runMillis = task -> 60_000;
+        cluster.runMillis = task -> runMillis;
         cluster.start("new");
         cluster.pass(15);
     }

@@ -397,9 +397,14 @@ public final class Dispatcher {
         return jobs.plan(heads, clock.nanos());
     }
 
-    /** How many one-offs of a handler and key to take that are in no ready queue. */
-    synchronized int room(String handler, Scope key) {
-        return jobs.room(handler, key, clock.nanos());
+    /** See {@link JobPlanner#room}. */
+    synchronized int room(String handler, String queueName, int gated) {
+        return jobs.room(handler, queueName, gated, clock.nanos());
+    }
+
+    /** See {@link Gates#holdingJobsOf}. */
+    synchronized List<Scope> gatesHoldingJobsOf(String handler) {
+        return queue.gates.holdingJobsOf(handler);
     }
 
     /** How many one-offs of a source take so little time that it does not matter which node has them. */

@@ -340,13 +340,15 @@ final class Gates {
         return jobs;
     }
 
-    /** How many slots wait at the gates of a key and of its queue. */
-    int heldBack(Scope key) {
-        return Stream.of(key, key.wholeQueue())
-                .map(byScope::get)
-                .filter(Objects::nonNull)
-                .mapToInt(gate -> gate.waiting() - gate.passed)
-                .sum();
+    /** For each one-off of a handler that waits at a gate, that gate's scope. */
+    List<Scope> holdingJobsOf(String handler) {
+        List<Scope> scopes = new ArrayList<>();
+        ways.forEach((slot, way) -> {
+            if (slot.spec.oneOff() && slot.handler().equals(handler) && way.passed < way.gates.size()) {
+                scopes.add(way.gates.get(way.passed).scope);
+            }
+        });
+        return scopes;
     }
 
     /** The slots that wait at a gate or have passed one. */

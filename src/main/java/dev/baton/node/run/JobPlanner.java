@@ -84,15 +84,19 @@ record JobPlanner(NodeConfig config, RunQueue queue, PayloadBudget payloads) {
         return queue.lines().stream().anyMatch(WaitingLine::runsLow);
     }
 
-    /** How many one-offs of a handler and key to take outside the {@link #plan}: enough for the threads that are free or about to be, and one. */
-    int room(String handler, Scope key, long nanos) {
-        JobSource source = new JobSource(new Placement(handler, null, null), key.queue());
+    /**
+     * How many one-offs of a handler and queue to take outside the {@link #plan}: enough for the threads that are free or about to be, and one.
+     *
+     * @param gated how many wait at the gates that these must pass
+     */
+    int room(String handler, String queueName, int gated, long nanos) {
+        JobSource source = new JobSource(new Placement(handler, null, null), queueName);
         WaitingLine line = queue.jobs(source);
         int ending = line.endingSoon(nanos);
         long threads = Math.max(0, Math.min(queue.freeThreads() + ending, queue.room(handler, ending))) + 1L;
         long ahead = Math.min(
                 threads * Math.max(1, inAMoment(source)), config.budget().jobs());
-        long waiting = line.due.size() + queue.gates.heldBack(key);
+        int waiting = line.due.size() + gated;
         return (int) Math.max(waiting == 0 ? 1 : 0, Math.min(ahead - waiting, payloads.jobsThatFit(line.key)));
     }
 
