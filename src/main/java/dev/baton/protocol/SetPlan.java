@@ -138,8 +138,13 @@ public final class SetPlan {
         boolean addedBefore = digest != 0 && before != null && before.digest() == digest;
         List<Definition> tidy =
                 rows.stream().map(row -> Spellings.tidy(row.definition())).toList();
-        // The shards that such a one-off lacks have run.
-        boolean whole = (addedBefore || rows.size() == task.shards()) && PutRule.areShardsOf(task, tidy);
+        // The shards that are missing from a one-off of the set have run. Only a change to it adds them again.
+        boolean unchanged = addedBefore
+                || (digest != 0
+                        && before != null
+                        && before.digest() != 0
+                        && tidy.stream().allMatch(row -> PutRule.matches(task, row)));
+        boolean whole = (unchanged || rows.size() == task.shards()) && PutRule.areShardsOf(task, tidy);
         PutResult put = PutRule.result(task, tidy, whole);
         put = put == PutResult.OUTDATED && declarer.overridesRevisions() ? PutResult.UPDATED : put;
         Action action = switch (put) {

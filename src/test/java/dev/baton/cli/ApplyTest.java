@@ -189,6 +189,8 @@ class ApplyTest {
         apply(file);
         assertThat(db.column(String.class, "SELECT payload FROM baton_tasks WHERE name = 'a'"))
                 .containsExactly("p");
+        db.update("UPDATE baton_tasks SET max_attempts = 9 WHERE name = 'a'");
+        assertThat(apply(baton.out("export"))).startsWith("Nothing to change");
 
         apply(file.replace("payload: p", "payload: again"));
         assertThat(states()).containsExactly("a active", "a active", "a active", "b active");
