@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Handler;
 import dev.baton.testing.ClusterTest;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -246,6 +248,26 @@ class LimitTest extends ClusterTest {
             db.update("UPDATE baton_limits SET error = 'stale', edited_at = edited_at");
             await().until(() -> db.string("SELECT error FROM baton_limits") == null);
             cluster.awaitHeartbeats(1);
+        }
+    }
+
+    @Test
+    void theRunOfANodeThatIsGoneGivesUpItsPlaceThoughItsRowIsLocked() throws SQLException {
+        cluster.start("gone").close();
+        limit("queue = 'noop', concurrency = 1");
+        db.update("""
+        INSERT INTO baton_tasks (id, handler, edited_at, reviews, version, holder, incarnation, epoch, lease_expires_at, running_since)
+        SELECT 7, 'noop', NULL, 1, 1, name, incarnation, 1, UTC_TIMESTAMP() + INTERVAL 1 HOUR, UTC_TIMESTAMP() FROM baton_nodes""");
+        db.update("""
+        INSERT INTO baton_runs (task_id, handler, node, incarnation, epoch, attempt, scheduled_at, started_at, outcome)
+        SELECT id, handler, holder, incarnation, epoch, 1, running_since, running_since, 'running' FROM baton_tasks""");
+        try (Connection person = db.dataSource().getConnection()) {
+            person.setAutoCommit(false);
+            person.createStatement().execute("SELECT id FROM baton_tasks WHERE id = 7 FOR UPDATE");
+            cluster.add("next", "noop", null, null);
+            cluster.start("a");
+            cluster.awaitOutcomes("next", "succeeded");
+            person.rollback();
         }
     }
 }
