@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Keeps a standing task that took the name of a deleted one from running beside that one's last run. The new row is
+ * Keeps a standing task that took the name of a deleted one from running beside that one's last run, whatever their shards. The new row is
  * reserved until every node has polled since the delete, and the history shows no such run going.
  */
 record ReplacementGuard(Store store) {
@@ -55,14 +55,13 @@ record ReplacementGuard(Store store) {
                         .collect(Collectors.toSet());
         Set<String> busy = running.stream()
                 .filter(run -> run.flow() == null && !existing.contains(run.taskId()))
-                .map(run -> run.shard() + " " + run.taskName())
+                .map(run -> requireNonNull(run.taskName()))
                 .collect(Collectors.toSet());
         return successors.stream()
                 .filter(row ->
                         !synced.isAfter(requireNonNullElse(row.state().mark().at(), Instant.EPOCH)
                                         .plus(Timings.CLOCK_SLACK))
-                                || busy.contains(row.definition().shard() + " "
-                                        + row.definition().name()))
+                                || busy.contains(row.definition().name()))
                 .map(TaskRow::id)
                 .collect(Collectors.toSet());
     }

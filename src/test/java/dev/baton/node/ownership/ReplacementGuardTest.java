@@ -17,8 +17,8 @@ class ReplacementGuardTest {
                     INSERT INTO baton_nodes (name, number, incarnation, state, capacity, threads, handlers, tags, joined_at, heartbeat_at, lease_millis, synced_at)
                     VALUES ('a', 1, 1, 'live', 1, 1, 'noop', '', UTC_TIMESTAMP(), UTC_TIMESTAMP(), 6000, UTC_TIMESTAMP())""");
             db.update("""
-                    INSERT INTO baton_tasks (id, name, handler, schedule, reason, marked_at) VALUES
-                      (1, 'x', 'noop', '@daily', 'replaced', '2020-01-01'), (2, 'y', 'noop', '@daily', 'replaced', '2020-01-01')""");
+                    INSERT INTO baton_tasks (id, name, shard, handler, schedule, reason, marked_at) VALUES
+                      (1, 'x', 3, 'noop', '@daily', 'replaced', '2020-01-01'), (2, 'y', 0, 'noop', '@daily', 'replaced', '2020-01-01')""");
             db.update("""
                     INSERT INTO baton_runs (task_id, task_name, flow, node, epoch, attempt, scheduled_at, started_at, outcome) VALUES
                       (8, 'x', NULL, 'a', 1, 1, NOW(), NOW(), 'running'), (9, 'y', 'f', 'a', 1, 1, NOW(), NOW(), 'running')""");
