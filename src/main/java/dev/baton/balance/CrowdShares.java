@@ -30,7 +30,7 @@ public final class CrowdShares {
         this.now = now;
     }
 
-    /** Whether the task may move: it would start promptly, or its crowd would end no later than it does now. */
+    /** Whether the task may move: it would start promptly, or its crowd would end sooner there than it does now. */
     public boolean allows(MovableTask task, String from, String to) {
         String crowd = task.crowd();
         Integer known = task.runMillis();
@@ -56,9 +56,11 @@ public final class CrowdShares {
         long threadsTaken = Math.min(Math.round(workThere / length) + 1, tasksThere);
         // Runs that take next to no time hold nothing up, however many they are.
         double slowWorkThere = workThere - tasksThere * Weights.SAME_MILLIS;
+        // Lengths vary from run to run. Without this, a tie would be decided anew at each instant.
+        double clearly = length / 2 / Math.max(holder.threads(), candidate.threads());
         boolean allowed = threadsTaken < candidate.threads()
                 || slowWorkThere / candidate.threads() < WaitingMoves.LEAST_GAIN_MILLIS / 2
-                || (workThere + length) / candidate.threads() <= workHere / holder.threads();
+                || (workThere + length) / candidate.threads() <= workHere / holder.threads() - clearly;
         if (allowed) {
             movedMillis.merge(new Share(from, crowd), -length, Double::sum);
             movedMillis.merge(new Share(to, crowd), length, Double::sum);

@@ -118,4 +118,15 @@ class TaskPickerTest {
         assertThat(pick(2, node(4, new Crowd(4, 8000, 12)), node(4, new Crowd(0, 0, 16))))
                 .isEmpty();
     }
+
+    @Test
+    void aCrowdThatWouldTakeAboutAsLongOnEitherNodeStaysHoweverItsRunsVary() {
+        for (long millis : new long[] {12_800, 13_000, 13_200}) {
+            Map<String, Crowd> held = Map.of("from", new Crowd(13, millis, 0), "to", new Crowd(12, 12_000, 0));
+            CrowdShares shares =
+                    new CrowdShares(node -> new CrowdShares.Node(8, Map.of("c", held.get(node))), Instant.EPOCH);
+            assertThat(shares.allows(new MovableTask(1, 1, "c", null, 1000), "from", "to"))
+                    .isFalse();
+        }
+    }
 }
