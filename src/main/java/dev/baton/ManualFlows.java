@@ -99,8 +99,13 @@ public final class ManualFlows {
         if (Facts.Ended.of(stored).succeeded()) {
             return false;
         }
-        stored.stream().filter(result -> result.shard() == 0).forEach(results::delete);
-        needs.save(new ResultRow(signal, 0, 1, ResultRow.Ending.SUCCEEDED, value, null), clock.instant());
+        String kept = value;
+        for (ResultRow first :
+                stored.stream().filter(result -> result.shard() == 0).toList()) {
+            kept = value == null && first.outcome() == ResultRow.Ending.SUCCEEDED ? first.value() : value;
+            results.delete(first);
+        }
+        needs.save(new ResultRow(signal, 0, 1, ResultRow.Ending.SUCCEEDED, kept, null), clock.instant());
         return true;
     }
 

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Writes signals. A new one takes only {@code SELECT} and {@code INSERT}, and one that replaces a result takes {@code UPDATE}. */
@@ -48,10 +49,12 @@ public record SignalWrites(Database database) {
             if (Facts.Ended.of(stored).succeeded()) {
                 return false;
             }
+            boolean keepsValue = value == null
+                    && stored.stream().anyMatch(row -> row.shard() == 0 && row.outcome() == ResultRow.Ending.SUCCEEDED);
             // It keeps its task, so a member that is marked as done still shows as a member.
             sql.update(R)
                     .set(R.OUTCOME, Words.of(outcome))
-                    .set(R.VALUE, value)
+                    .set(R.VALUE, keepsValue ? R.VALUE : DSL.val(value, R.VALUE))
                     .set(R.SHARDS, 1)
                     .set(R.CREATED_AT, Sql.NOW)
                     .where(first)

@@ -51,8 +51,6 @@ public record StepSql(Database database, NodeRow node) {
     private static final Condition RENEWABLE = DSL.condition(
             "(state <> 'active' or waiting_since is not null) and incarnation = 0 and lease_expires_at is null");
 
-    private static final Condition FAILED = DSL.condition("lower(trim(outcome)) = 'failed'");
-
     private record Key(String name, int shard) {}
 
     private <T extends @Nullable Object> T call(Function<DSLContext, T> work) {
@@ -114,7 +112,7 @@ public record StepSql(Database database, NodeRow node) {
         return call(sql -> ResultRows.first(
                 sql.select(R.NAME)
                         .from(RESULTS)
-                        .where(starting(flow, start), R.NAME.ne(except), FAILED)
+                        .where(starting(flow, start), R.NAME.ne(except), MySqlResults.STILL_FAILED)
                         .andNot(MySqlResults.TAKEN_BACK)
                         .orderBy(R.FLOW, R.NAME)
                         .limit(1),

@@ -87,17 +87,14 @@ public record MySqlMembers(DSLContext sql) implements MemberTable {
                                 .limit(DSL.inline(1))));
     }
 
-    /** A member with no name is left out, as it cannot be inserted again. A signal that has succeeded stands for all shards. */
+    /** A member with no name is left out, as it cannot be inserted again. */
     private Select<Record> cancelled(String flow, String start, @Nullable String except) {
         return sql.select(List.of(DSL.inline(CANCELLED), DSL.inline(0), R.NAME))
                 .from(R.forceIndex("PRIMARY"))
                 .where(R.FLOW.eq(exact(flow)), Prefixes.starts(R.NAME, start), R.VALUE.eq(ResultRow.CANCELLED))
                 .and(except == null ? DSL.noCondition() : R.NAME.ne(except))
-                .and("""
-                        lower(trim(outcome)) = 'failed' and name not like '%#%' and not exists (
-                            select 1 from baton_results whole
-                            where whole.flow = baton_results.flow and whole.name = baton_results.name
-                                and whole.shards = 1 and lower(trim(whole.outcome)) = 'succeeded')""")
+                .and(MySqlResults.STILL_FAILED)
+                .and("name not like '%#%'")
                 .orderBy(R.FLOW, R.NAME)
                 .limit(DSL.inline(1));
     }

@@ -65,6 +65,13 @@ public record MySqlResults(DSLContext sql) implements ResultTable {
 
     private static final String SUCCEEDED = "lower(trim(outcome)) = 'succeeded'";
 
+    /** A failure, unless a signal has marked its member as done. That stands for all shards. */
+    public static final Condition STILL_FAILED = DSL.condition("""
+            lower(trim(outcome)) = 'failed' and not exists (
+                select 1 from baton_results whole
+                where whole.flow = baton_results.flow and whole.name = baton_results.name
+                    and whole.shards = 1 and lower(trim(whole.outcome)) = 'succeeded')""");
+
     /** See {@link Found#takenBack} and {@code Members.startsAnew}. The member is looked up only for a result that has not succeeded. */
     public static final Condition TAKEN_BACK = DSL.condition("""
             case when lower(trim(baton_results.outcome)) = 'succeeded' then false else exists (

@@ -1,5 +1,6 @@
 package dev.baton.sim.memory;
 
+import dev.baton.flow.Facts;
 import dev.baton.model.QualifiedName;
 import dev.baton.model.ResultRow;
 import dev.baton.model.TaskState;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** The statements of a {@link StepStore}, in memory. */
 public record MemorySteps(MemorySession session, String flow) {
@@ -48,8 +50,11 @@ public record MemorySteps(MemorySession session, String flow) {
 
     public String firstFailed(String start, String except) {
         return counting(name -> name.startsWith(start) && !name.equals(except)).stream()
-                .filter(row -> row.outcome() == ResultRow.Ending.FAILED)
-                .map(row -> row.key().name())
+                .collect(Collectors.groupingBy(row -> row.key().name()))
+                .entrySet()
+                .stream()
+                .filter(shards -> Facts.Ended.of(shards.getValue()).failed())
+                .map(Map.Entry::getKey)
                 .sorted()
                 .findFirst()
                 .orElse(null);
