@@ -12,12 +12,17 @@ import dev.baton.model.CommandRow;
 import dev.baton.store.admin.TaskRef;
 import dev.baton.store.mysql.Database;
 import dev.baton.testing.ClusterTest;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A run that awaits a signal is woken, whatever kind of run it is and whenever the signal comes. */
 class AwaitTest extends ClusterTest {
@@ -223,6 +228,45 @@ class AwaitTest extends ClusterTest {
 
         edit("paused = FALSE");
         await().until(() -> db.count("SELECT COUNT(*) FROM baton_waits WHERE flow <> ?", flow) > 0);
+    }
+
+    @Test
+    void aSignalMarksAllShardsOfAMemberAsDoneAndKeepsTheirValues() {
+        db.update("""
+        INSERT INTO baton_results (flow, name, shard, shards, outcome, value, task_id) VALUES
+        ('f', 'part/a', 0, 2, 'succeeded', 'kept', 91), ('f', 'part/a', 1, 2, 'failed', 'it broke', 92)""");
+        start(run -> answers.add(run.await("part/*") + run.await("part/a")))
+                .flows()
+                .signal("f", "part/a");
+        member("f");
+        awaitAnswers("kept");
+    }
+
+    /** By the coordinator, or by the holder, to which that leaves a run that is about to wake. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "INSERT INTO baton_commands (action, task) VALUES ('cancel', 'nightly')",
+                "UPDATE baton_tasks SET cancel_request = UTC_TIMESTAMP(), edited_at = NULL WHERE name = 'nightly'"
+            })
+    void aCancelThatMeetsLockedResultsHoldsUpNoOtherCommandOrEdit(String cancel) throws SQLException {
+        startAwaiting();
+        String flow = startNightly();
+        cluster.add("other", "noop", null, "0 0 29 2 *");
+        cluster.awaitTask("other", "holder", "a");
+        try (Connection person = db.dataSource().getConnection();
+                Statement sql = person.createStatement()) {
+            person.setAutoCommit(false);
+            person.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            sql.execute("UPDATE baton_results SET value = value WHERE flow = '" + flow + "'");
+            db.update(cancel);
+            assertThat(cluster.command("action = 'run', task = 'other'")).startsWith("done");
+            db.update("UPDATE baton_tasks SET payload = 'new' WHERE name = 'other'");
+            await().until(() -> cluster.task("other", "edited_at") == null);
+            assertThat(cluster.runs("nightly", "cancelled")).isZero();
+            person.rollback();
+        }
+        cluster.awaitRuns("nightly", "cancelled", 1);
     }
 
     @Test

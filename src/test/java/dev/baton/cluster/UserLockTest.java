@@ -3,6 +3,7 @@ package dev.baton.cluster;
 import static dev.baton.testing.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.Baton;
 import dev.baton.testing.ClusterTest;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -76,6 +77,55 @@ class UserLockTest extends ClusterTest {
             user.commit();
         }
         cluster.awaitOutcomes("job", "succeeded");
+    }
+
+    /** Leaves all tasks as if the one node, which has stopped, had crashed with them. */
+    private void giveAllToANodeThatIsGone() {
+        db.update("""
+        UPDATE baton_tasks SET holder = 'gone', incarnation = (SELECT incarnation FROM baton_nodes), epoch = epoch + 1,
+            lease_expires_at = UTC_TIMESTAMP() + INTERVAL 1 HOUR + INTERVAL id SECOND, edited_at = NULL""");
+    }
+
+    @Test
+    void aWholeBatchOfLockedRowsKeepsNoOtherFromFailingOver() throws SQLException {
+        db.insertTasks(1010, "t", "noop", null, "0 0 29 2 *");
+        Baton gone = cluster.start("gone");
+        await().until(() -> db.count("SELECT COUNT(holder) FROM baton_tasks") == 1010);
+        gone.close();
+        giveAllToANodeThatIsGone();
+        try (Connection user = begin();
+                Statement sql = user.createStatement()) {
+            user.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            sql.execute("SELECT version FROM baton_tasks FORCE INDEX (PRIMARY) WHERE id <= "
+                    + cluster.task("t1004", "id") + " FOR UPDATE");
+            cluster.start("a");
+            cluster.awaitTask("t1009", "holder", "a");
+            user.rollback();
+        }
+    }
+
+    @Test
+    void aLostMemberOfAFlowWhoseResultsAreLockedKeepsNoOtherTaskFromFailingOver() throws SQLException {
+        cluster.add("other", "noop", null, "0 0 29 2 *");
+        db.update(
+                "INSERT INTO baton_tasks (flow, name, handler, delivery, grace_seconds) VALUES ('f', 'member', 'absent', 'at_most_once', 0)");
+        Baton gone = cluster.start("gone");
+        cluster.awaitTask("other", "holder", "gone");
+        await().until(() -> cluster.task("member", "edited_at") == null);
+        gone.close();
+        giveAllToANodeThatIsGone();
+        db.update("""
+        UPDATE baton_tasks SET running_since = UTC_TIMESTAMP(), running_for = next_run_at, retry_of = next_run_at, edited_at = NULL
+        WHERE name = 'member'""");
+        try (Connection user = begin();
+                Statement sql = user.createStatement()) {
+            user.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            sql.execute("UPDATE baton_results SET value = 'mended' WHERE flow = 'f'");
+            cluster.start("a");
+            cluster.awaitTask("other", "holder", "a");
+            user.rollback();
+        }
+        cluster.awaitTask("member", "state", "failed");
     }
 
     @Test

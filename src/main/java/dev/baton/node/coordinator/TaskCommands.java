@@ -249,7 +249,9 @@ public record TaskCommands(Budget budget, Store store, DbClock clock, ClaimKeepe
                         : Stream.concat(part.stream(), store.tasks().read(rest).stream())
                                 .toList();
                 var everyNode = new PartCommands(store, term.view());
-                if (request.waits(all) || (!begun && everyNode.waitsForParts(command, all))) {
+                if (request.waits(all)
+                        || request.meetsLockedFlow(batch, part)
+                        || (!begun && everyNode.waitsForParts(command, all))) {
                     pass.holdItsLike(ids, command);
                     return request.waiting();
                 }

@@ -187,6 +187,12 @@ record TaskRequest(
         return CoordinatorTerm.finished(command, CommandRow.Status.DONE, result, now);
     }
 
+    /** Whether it would write to a flow whose results somebody has locked. */
+    boolean meetsLockedFlow(WriteBatch batch, List<TaskRow> rows) {
+        return action == CommandRow.Action.CANCEL
+                && rows.stream().map(this::cancellation).anyMatch(batch::mustLeaveOut);
+    }
+
     /** Adds what it writes for a row besides that row itself. */
     void addEffects(WriteBatch batch, TaskRow task) {
         if (action == CommandRow.Action.CANCEL) {

@@ -199,6 +199,11 @@ public final class HeldTaskReconciler {
         double load = view.ownLoad();
         for (Reviews.Reviewed reviewed : reviewer.review(
                 locked.stream().filter(row -> mine.contains(row.id())).toList())) {
+            if (reviewed.state().activity().cancelsSuspended()
+                    && !slots.busy(reviewed.row().id())
+                    && batch.mustLeaveOut(Cancellation.byHolder(reviewed.row(), clock.now()))) {
+                continue;
+            }
             // The result of a run goes by the calendar as that run knew it, so the calendar's edits wait for that
             // result.
             Reviews.Reviewed task = slots.busy(reviewed.row().id())

@@ -75,12 +75,10 @@ public final class LeaseExpirer {
         }
         // After an outage, holders get a lease's time to renew what ran out meanwhile.
         boolean stale = fence.steadyFor(view.settings().lease());
-        List<TaskTable.RowVersion> seen = store.tasks()
-                .find(
-                        new Scan.Expired(
-                                view.incarnations(), view.survey().cluster().incarnations(), now, stale),
-                        budget.batch());
-        long freed = seen.isEmpty() ? 0 : writer.write(batch -> free(view, batch, batch.lockUnchanged(seen)));
+        Scan expired =
+                new Scan.Expired(view.incarnations(), view.survey().cluster().incarnations(), now, stale);
+        List<TaskTable.RowVersion> seen = store.tasks().find(expired, budget.batch());
+        long freed = seen.isEmpty() ? 0 : writer.write(batch -> free(view, batch, lock(batch, expired, seen)));
         boolean membersChanged = !members.equals(view.incarnations());
         freeing = freed > 0 || (membersChanged && !seen.isEmpty());
         if (periodic) {
@@ -89,6 +87,12 @@ public final class LeaseExpirer {
             searchAt = clock.nanos() + Timings.EXPIRY_SEARCH.toNanos();
         }
         return freed > 0 ? Timings.NOW : freeing ? Timings.SOON : seen.isEmpty() ? Timings.IDLE : Timings.BRISK;
+    }
+
+    /** If somebody has a whole page locked, only a scan that locks gets past it. */
+    private List<TaskRow> lock(WriteBatch batch, Scan expired, List<TaskTable.RowVersion> seen) {
+        List<TaskRow> rows = batch.lockUnchanged(seen);
+        return rows.isEmpty() && seen.size() == budget.batch() ? batch.lock(expired, budget.batch()) : rows;
     }
 
     private long free(ClusterView view, WriteBatch batch, List<TaskRow> rows) {
@@ -100,6 +104,7 @@ public final class LeaseExpirer {
                     .abandoned(view.incarnations(), view.survey().cluster().incarnations(), Integer.MAX_VALUE)
                     .forEach(run -> runs.put(run.taskId(), run));
         }
+        long left = stillReserved.size();
         for (TaskRow task : rows) {
             TaskState row = task.state();
             TaskState after;
@@ -114,11 +119,16 @@ public final class LeaseExpirer {
                 after = Ownership.release(row, reason, now);
             }
             if (after.lease().expiresAt() == null && after.activity().runningSince() != null) {
-                after = batch.end(after, RunResult.lost(task.with(after), view.self(), now, random.nextDouble()));
+                RunResult lost = RunResult.lost(task.with(after), view.self(), now, random.nextDouble());
+                if (batch.mustLeaveOut(after, lost)) {
+                    left++;
+                    continue;
+                }
+                after = batch.end(after, lost);
             }
             batch.change(row, after);
         }
-        return (long) rows.size() - stillReserved.size();
+        return rows.size() - left;
     }
 
     /** Takes a row from its holder. If a run is on record, nobody may take it until that run's grace is over. */

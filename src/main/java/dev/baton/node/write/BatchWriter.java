@@ -28,7 +28,7 @@ public record BatchWriter(
         Consumer<WriteBatch> written) {
     /** Commits what the work adds to the batch, and returns what the work does. */
     public <T> T write(Function<WriteBatch, T> work) {
-        WriteBatch batch = new WriteBatch(store, budget.batchBytes());
+        WriteBatch batch = new WriteBatch(store, budget.batchBytes(), results::isAside);
         T result = store.transaction(() -> {
             T value = work.apply(batch);
             if (!fence.open()) {

@@ -9,6 +9,7 @@ import dev.baton.model.TaskState;
 import dev.baton.model.WaitRow;
 import dev.baton.protocol.Cancellation;
 import dev.baton.protocol.ClaimedJob;
+import dev.baton.protocol.FlowEffects;
 import dev.baton.protocol.RunResult;
 import dev.baton.store.Scan;
 import dev.baton.store.Store;
@@ -22,6 +23,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The writes of one transaction, gathered so that each kind costs one statement. */
@@ -51,14 +54,16 @@ public final class WriteBatch {
     private final Store store;
 
     private final ByteLimit limit;
+    private final Predicate<String> isFlowAside;
 
     /** For one task, which needs no limit. */
     public WriteBatch(Store store) {
-        this(store, Long.MAX_VALUE);
+        this(store, Long.MAX_VALUE, flow -> false);
     }
 
-    WriteBatch(Store store, long bytes) {
+    WriteBatch(Store store, long bytes, Predicate<String> isFlowAside) {
         this.store = store;
+        this.isFlowAside = isFlowAside;
         this.limit = new ByteLimit(bytes);
     }
 
@@ -123,6 +128,21 @@ public final class WriteBatch {
             notices.add(effects.notice());
         }
         return effects.row();
+    }
+
+    /** Whether it would write to a flow that is {@linkplain ResultSaver#isAside left aside}. Its task must then be left alone for now. */
+    public boolean mustLeaveOut(TaskState row, RunResult result) {
+        FlowEffects effects = result.applyTo(row).flow();
+        return anyAside(Stream.of(effects.result(), effects.cancelOrder()));
+    }
+
+    /** The same for a cancellation. */
+    public boolean mustLeaveOut(Cancellation cancellation) {
+        return anyAside(cancellation.results.stream());
+    }
+
+    private boolean anyAside(Stream<? extends @Nullable ResultRow> rows) {
+        return rows.anyMatch(row -> row != null && isFlowAside.test(row.key().flow()));
     }
 
     /** Adds what a cancellation writes besides its task's row. */
