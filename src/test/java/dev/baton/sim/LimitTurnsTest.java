@@ -127,6 +127,14 @@ class LimitTurnsTest {
     }
 
     @Test
+    void aKeyUnderASlowRateLeavesSlotsForAnotherKeysRevivedJob() {
+        cluster.commit(user -> user.limit("job", "busy", null, "1/s", false, false));
+        cluster.budget = new Budget(80, 1000, 1 << 20);
+        revive((job, index) -> job.queueKey = index < 199 ? "busy" : "other", 1);
+        assertThat(cluster.db.task(200)).isNull();
+    }
+
+    @Test
     void revivedJobsOfManyKeysStayWithinTheBoundOnSlots() {
         cluster.commit(user -> user.limit("job", "*", null, "1/h", false, false));
         cluster.budget = new Budget(20, 400, 1 << 20);

@@ -40,12 +40,12 @@ public final class JobRoom {
             return fits;
         }
 
-        /** Jobs that wait for another key's limit count only towards the bound on slots. */
+        /** Jobs that wait for another key's limit count only towards the bound on slots, of which no key gets over half. */
         private int room(Scope key) {
             int ahead = gatedByGate.getOrDefault(key, 0) + gatedByGate.getOrDefault(key.wholeQueue(), 0);
             return Math.min(
                     dispatcher.room(handler, key.queue(), ahead),
-                    dispatcher.config.budget().jobs() - gatedByQueue.getOrDefault(key.queue(), 0));
+                    dispatcher.config.budget().jobs() - gatedByQueue.getOrDefault(key.queue(), 0) - ahead);
         }
     }
 }
