@@ -50,6 +50,7 @@ public record SignalWrites(Database database) {
                 return false;
             }
             boolean keepsValue = value == null
+                    && outcome == ResultRow.Ending.SUCCEEDED
                     && stored.stream().anyMatch(row -> row.shard() == 0 && row.outcome() == ResultRow.Ending.SUCCEEDED);
             // It keeps its task, so a member that is marked as done still shows as a member.
             sql.update(R)
