@@ -182,8 +182,9 @@ class PrimarySwitchTest {
                 Statement sql = holder.createStatement()) {
             sql.execute("LOCK TABLES baton_schema_history WRITE");
             CompletableFuture<?> hanging = CompletableFuture.runAsync(() -> db.rows(read));
-            String waiting = "SELECT COUNT(*) FROM information_schema.processlist WHERE time > 1 AND info = ?";
-            await().until(() -> db.count(waiting, read) == 1);
+            await().until(() -> db.rows("SHOW PROCESSLIST").stream()
+                    .anyMatch(session ->
+                            read.equals(session.get("Info")) && ((Number) session.get("Time")).longValue() > 1));
 
             assertThat(database.call(PrimarySwitchTest::server)).isOne();
 
@@ -195,13 +196,27 @@ class PrimarySwitchTest {
     }
 
     @Test
+    void thePrimaryIsFoundWhileAnotherStatementHasAnEmoji() throws SQLException {
+        TestDatabase db = DATABASES.get(0);
+        try (Connection holder = db.dataSource().getConnection();
+                Statement sql = holder.createStatement()) {
+            sql.execute("DO GET_LOCK('emoji', 0)");
+            CompletableFuture<?> waiting = CompletableFuture.runAsync(
+                    () -> db.rows("SELECT '😀', GET_LOCK('emoji', 600) AND RELEASE_LOCK('emoji')"));
+            await().until(() -> db.sessions("State", "User lock") == 1);
+
+            assertThat(database.call(PrimarySwitchTest::server)).isZero();
+
+            sql.execute("DO RELEASE_LOCK('emoji')");
+            waiting.join();
+        }
+    }
+
+    @Test
     void aStatementThatHangsOnTheFormerPrimaryEndsWhenTheNewOneIsFound() {
         CompletableFuture<Integer> hanging =
                 CompletableFuture.supplyAsync(() -> database.call(sql -> sql.execute("do sleep(600)")));
-        await().until(() -> DATABASES
-                        .get(0)
-                        .count("SELECT COUNT(*) FROM information_schema.processlist WHERE info = 'do sleep(600)'")
-                == 1);
+        await().until(() -> DATABASES.get(0).sessions("Info", "do sleep.600.") == 1);
         makePrimary(1);
         awaitCallsOn(1);
 

@@ -153,9 +153,8 @@ class ReplaceTest extends ClusterTest {
         try (Connection connection = begin(db.dataSource())) {
             assertThat(tasks.enqueue(connection, JOB).duplicate()).isTrue();
             finish.release(2);
-            await().until(() -> db.count("""
-                    SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE()
-                    AND (info LIKE '/*%select%baton_tasks_name%for update' OR info LIKE '/*%delete%baton_tasks%')""") > 0);
+            await().until(() ->
+                    db.sessions("Info", "/\\*.*(select.*baton_tasks_name.*for update|delete.*baton_tasks.*)") > 0);
             execute(connection, "UPDATE baton_tasks SET run_at = DEFAULT WHERE id = " + id);
             connection.commit();
         }

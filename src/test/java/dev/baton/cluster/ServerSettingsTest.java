@@ -144,9 +144,7 @@ class ServerSettingsTest extends ClusterTest {
             AtomicInteger heartbeats = new AtomicInteger();
             proxy.watch(request -> heartbeats.addAndGet(request.contains("`beats` + ") ? 1 : 0));
             await().until(() -> heartbeats.get() >= 4);
-            assertThat(
-                            db.count(
-                                    "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE 'Waiting for table%'"))
+            assertThat(db.sessions("State", "Waiting for table.*"))
                     .as("one for each of the two loops")
                     .isLessThanOrEqualTo(2);
             sql.execute("UNLOCK TABLES");

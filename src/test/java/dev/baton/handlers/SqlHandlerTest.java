@@ -115,10 +115,10 @@ class SqlHandlerTest {
         db.update("CREATE PROCEDURE slow() BEGIN SELECT 1; UPDATE t SET a = 1 + SLEEP(20); END");
         FakeRun run = runOf(payload);
         Future<?> result = run.start(sql);
-        String sleepers = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = ? AND state = 'User sleep'";
-        soon().until(() -> db.count(sleepers, db.schema()) == 1);
+
+        soon().until(() -> db.sessions("State", "User sleep") == 1);
         run.stop(Duration.ofSeconds(10));
         soon().until(result::isDone);
-        assertThat(db.count(sleepers, db.schema())).isZero();
+        assertThat(db.sessions("State", "User sleep")).isZero();
     }
 }

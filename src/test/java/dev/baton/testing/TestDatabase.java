@@ -133,6 +133,14 @@ public final class TestDatabase implements AutoCloseable {
         });
     }
 
+    /** How many sessions on this schema match a pattern in a column of the process list, such as State or Info. */
+    public long sessions(String column, String pattern) {
+        return rows("SHOW FULL PROCESSLIST").stream()
+                .filter(session -> schema.equals(session.get("db"))
+                        && String.valueOf(session.get(column)).matches("(?s)" + pattern))
+                .count();
+    }
+
     public boolean isMariaDb() {
         return string("SELECT VERSION()").contains("MariaDB");
     }

@@ -18,13 +18,9 @@ final class PrimaryProbe {
 
     private static final String READ = "select 1 from baton_schema_history limit 0";
 
-    /** No timeout ends that read on the server. So while one hangs there, no other is sent: they would use up its connections. */
-    private static final String HANGS =
-            "exists (select 1 from information_schema.processlist where time > 1 and info = '" + READ + "')";
-
     /** MariaDB passes over the comment. */
     private static final String ROLE =
-            "select @@read_only <> 0, @@server_id /*!80014 , @@group_replication_consistency, " + HANGS + " */";
+            "select @@read_only <> 0, @@server_id /*!80014 , @@group_replication_consistency */";
 
     private PrimaryProbe() {}
 
@@ -35,11 +31,27 @@ final class PrimaryProbe {
                 ResultSet role = statement.executeQuery(ROLE)) {
             role.next();
             boolean mayBeInGroup = role.getMetaData().getColumnCount() > 2;
-            boolean primary = !role.getBoolean(1) && !(mayBeInGroup && role.getBoolean(4));
+            boolean primary = !role.getBoolean(1) && !(mayBeInGroup && aReadHangs(session));
             if (primary && mayBeInGroup) {
                 awaitGroup(session, role.getString(3));
             }
             return primary ? OptionalLong.of(role.getLong(2)) : OptionalLong.empty();
+        }
+    }
+
+    /**
+     * No timeout ends that read on the server. So while one hangs there, no other is sent: they would use up its connections.
+     * The list in information_schema will not do, since MySQL 9 fails to read it while any statement has an emoji.
+     */
+    private static boolean aReadHangs(Connection session) throws SQLException {
+        try (Statement statement = session.createStatement();
+                ResultSet others = statement.executeQuery("show processlist")) {
+            while (others.next()) {
+                if (others.getLong("Time") > 1 && READ.equals(others.getString("Info"))) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 

@@ -78,19 +78,11 @@ class MigrationsTest {
             backup.createStatement().executeQuery("SELECT * FROM baton_tasks").close();
             CompletableFuture<Integer> migration =
                     CompletableFuture.supplyAsync(new Database(db.dataSource(1, "socketTimeout=1500"))::migrate);
-            TestCluster.await()
-                    .until(() -> db.count(
-                                    "SELECT COUNT(*) FROM information_schema.processlist WHERE db = ? AND state LIKE '%metadata lock'",
-                                    db.schema())
-                            > 0);
+            TestCluster.await().until(() -> db.sessions("State", ".*metadata lock") > 0);
 
             TestCluster.await().until(() -> db.update("INSERT INTO baton_tasks (handler) VALUES ('noop')") == 1);
             // Its pause between two tries is longer than the connection's own timeout.
-            TestCluster.await()
-                    .until(() -> db.count(
-                                    "SELECT COUNT(*) FROM information_schema.processlist WHERE db = ? AND info LIKE 'select sleep%'",
-                                    db.schema())
-                            > 0);
+            TestCluster.await().until(() -> db.sessions("Info", "select sleep.*") > 0);
             assertThat(migration).isNotDone();
             backup.commit();
             assertThat(migration.get()).isOne();
