@@ -112,13 +112,14 @@ final class LostWorkCheck {
                     && (d.get(UserColumn.MISFIRE).equals("all")
                             || (instant.isAfter(first)
                                     && hasNoCauseToMiss(d)
-                                    && !(world.scenario.steady() && fellBehind(schedule, instant))))) {
+                                    && !((world.scenario.steady() || world.scenario.limits())
+                                            && fellBehind(schedule, instant))))) {
                 world.fail(Check.NOTHING_LOST, task + " let " + instant + " go with no cause");
             }
         }
     }
 
-    /** A task lets instants go once it is a minute behind. Only a steady seed is overloaded for that long. */
+    /** A task lets instants go once it is a minute behind. Only the overload of a steady seed, or a limit, holds it up for that long. */
     private boolean fellBehind(Schedule.Recurring schedule, Instant missed) {
         int next = 0;
         while (task.runs.get(next).row.scheduledAt().isBefore(missed)) {

@@ -26,7 +26,10 @@ public final class Simulate implements Callable<Integer> {
     @Option(names = "--from", description = "The first seed.")
     long from = 1;
 
-    @Option(names = "--seed", description = "Replays one seed, and prints its whole trace.")
+    @Option(
+            names = "--seed",
+            description =
+                    "Replays one seed, and prints its whole trace. Use the same version of Java, whose hash tables decide some orders.")
     Long seed;
 
     @Option(names = "--nodes", description = "The size of each cluster; 0 leaves it to the seed.")
