@@ -50,9 +50,9 @@ public final class DatabaseErrors {
         return sql(failure).anyMatch(e -> unreachable(e) || readOnly(e) || e.getErrorCode() == READ_ONLY_TRANSACTION);
     }
 
-    /** Whether the server as a whole refused a write. */
-    public static boolean isReadOnly(Throwable failure) {
-        return sql(failure).anyMatch(DatabaseErrors::readOnly);
+    /** Whether it is read-only, or is handing over to another primary. No statement can cause that, and the session may stay sound. */
+    public static boolean isNoPrimary(Throwable failure) {
+        return sql(failure).anyMatch(e -> readOnly(e) || CHANGING_PRIMARY.contains(e.getErrorCode()));
     }
 
     /** For a server that Baton has found to be read-only before it tried to write. */

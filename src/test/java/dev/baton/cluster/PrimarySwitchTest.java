@@ -145,7 +145,7 @@ class PrimarySwitchTest {
         SERVERS.get(0).execute("SET GLOBAL read_only = ON");
         assertThatThrownBy(() -> database.call(PrimarySwitchTest::server))
                 .hasMessage("the database is read-only: none of the URL's hosts answers as the primary")
-                .matches(DatabaseErrors::isReadOnly);
+                .matches(DatabaseErrors::isNoPrimary);
 
         AtomicInteger asked = new AtomicInteger();
         second.watch(packet -> {
@@ -253,7 +253,7 @@ class PrimarySwitchTest {
         assumeFalse(DATABASES.get(0).isMariaDb());
         SERVERS.get(1).execute("SET GLOBAL super_read_only = ON");
         try (LoopSession loop = new LoopSession(DATABASES.get(1).dataSource())) {
-            assertThatThrownBy(() -> server(loop.sql())).matches(DatabaseErrors::isReadOnly);
+            assertThatThrownBy(() -> server(loop.sql())).matches(DatabaseErrors::isNoPrimary);
             makePrimary(1);
             assertThat(server(loop.sql())).isOne();
         }

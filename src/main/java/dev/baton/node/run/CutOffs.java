@@ -28,7 +28,7 @@ public final class CutOffs {
 
     /**
      * Whether a handler threw because Baton's own database was away. An outage of another database is its own failure. A
-     * read-only error counts even on a sound connection, as the server may take writes again by the time it is asked.
+     * server that says it is no primary counts even on a sound connection, as it may take writes again by the time it is asked.
      *
      * @param contact asked only if it matters, as that takes a round trip
      */
@@ -39,7 +39,7 @@ public final class CutOffs {
         return looksLikeOutage(failure)
                 && switch (contact.get()) {
                     case NONE -> false;
-                    case SOUND -> DatabaseErrors.isReadOnly(failure);
+                    case SOUND -> DatabaseErrors.isNoPrimary(failure);
                     case LOST -> true;
                 };
     }
@@ -51,7 +51,7 @@ public final class CutOffs {
 
     /**
      * Whether what looks like a cut-off may be the run's own doing. If so, the node's heartbeats decide: if they go on
-     * committing, there is no outage, and the run fails. A read-only error never counts, because after a switch of
+     * committing, there is no outage, and the run fails. An error that says "no primary" never counts, because after a switch of
      * primary a pool can hand out many connections to the former one.
      *
      * @param ownStatement whether the handler threw while it had its connection, where the application sets the timeout
@@ -59,7 +59,7 @@ public final class CutOffs {
      */
     public static boolean mayBeOwnDoing(Throwable failure, boolean ownStatement, int stops) {
         if (failure instanceof CutOffException
-                || DatabaseErrors.isReadOnly(failure)
+                || DatabaseErrors.isNoPrimary(failure)
                 || DatabaseErrors.isContention(failure)) {
             return false;
         }
