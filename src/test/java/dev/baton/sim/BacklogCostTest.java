@@ -3,10 +3,8 @@ package dev.baton.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.model.Budget;
-import dev.baton.sim.memory.Draft;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ObjIntConsumer;
 import org.junit.jupiter.api.Test;
 
 /** What a backlog of plain jobs costs, in statements and in virtual time. */
@@ -16,22 +14,12 @@ class BacklogCostTest {
     private final CalmCluster cluster = new CalmCluster();
     private final List<Long> started = new ArrayList<>();
 
-    private void enqueue(int count, ObjIntConsumer<Draft> change) {
-        cluster.commit(user -> {
-            for (int i = 0; i < count; i++) {
-                Draft draft = new Draft(null, "job", null);
-                change.accept(draft, i);
-                user.insert(draft);
-            }
-        });
-    }
-
     @Test
     void aBacklogOfDelayedJobsIsWrittenOnlyByItsReview() {
         cluster.budget = new Budget(200, 1000, 1 << 20);
         cluster.threads = 32;
         cluster.start("a");
-        enqueue(6000, (draft, i) -> draft.runAt = cluster.time.instant().plusSeconds(5));
+        cluster.enqueue(6000, (draft, i) -> draft.runAt = cluster.time.instant().plusSeconds(5));
         cluster.await(() -> cluster.db.tasks().isEmpty());
         assertThat(cluster.ended).hasSize(6000);
         assertThat(cluster.rows.get(UPDATES)).isBetween(6000L, 8000L);
@@ -42,7 +30,7 @@ class BacklogCostTest {
         cluster.threads = 32;
         cluster.runMillis = task -> 20;
         cluster.start("a");
-        enqueue(2000, (draft, i) -> draft.delivery = i < 1000 ? "at_least_once" : "at_most_once");
+        cluster.enqueue(2000, (draft, i) -> draft.delivery = i < 1000 ? "at_least_once" : "at_most_once");
         cluster.await(() -> cluster.db.tasks().isEmpty());
         assertThat(cluster.rows.get("save runs")).isEqualTo(2000);
         assertThat(cluster.rows.get(UPDATES)).isEqualTo(1000);
@@ -54,7 +42,7 @@ class BacklogCostTest {
         cluster.threads = 32;
         cluster.start("a");
         cluster.commit(user -> user.limit("mail", "*", 2, null, false, false));
-        enqueue(4000, (draft, i) -> {
+        cluster.enqueue(4000, (draft, i) -> {
             draft.queue = "mail";
             draft.queueKey = "tenant-" + i % 100;
         });
@@ -71,11 +59,11 @@ class BacklogCostTest {
             return 1;
         };
         cluster.start("a");
-        enqueue(3000, (draft, i) -> draft.priority = 0);
-        enqueue(1, (draft, i) -> draft.priority = -1);
+        cluster.enqueue(3000, (draft, i) -> draft.priority = 0);
+        cluster.enqueue(1, (draft, i) -> draft.priority = -1);
         cluster.await(() -> started.size() > 200);
         int before = started.size();
-        enqueue(1, (draft, i) -> draft.priority = 1);
+        cluster.enqueue(1, (draft, i) -> draft.priority = 1);
         cluster.await(() -> cluster.db.tasks().isEmpty());
 
         assertThat(started.indexOf(3002L)).isBetween(before, before + 100);

@@ -166,6 +166,17 @@ final class CalmCluster {
         await(() -> db.tasks().stream().allMatch(task -> task.state().lease().holder() != null));
     }
 
+    /** Adds one-offs in one transaction, and does not wait for a node to take them. */
+    void enqueue(int count, ObjIntConsumer<Draft> change) {
+        commit(user -> {
+            for (int i = 0; i < count; i++) {
+                Draft job = new Draft(null, "job", null);
+                change.accept(job, i);
+                user.insert(job);
+            }
+        });
+    }
+
     void commit(Consumer<MemoryUser> work) {
         MemoryUser user = db.user();
         work.accept(user);

@@ -30,21 +30,11 @@ class LimitTurnsTest {
         };
     }
 
-    private void enqueue(int count, ObjIntConsumer<Draft> change) {
-        cluster.commit(user -> {
-            for (int i = 0; i < count; i++) {
-                Draft job = new Draft(null, "job", null);
-                change.accept(job, i);
-                user.insert(job);
-            }
-        });
-    }
-
     private void keepBusy(String node, boolean recurring) {
         if (recurring) {
             cluster.insert(60, "@every 1s", (task, index) -> task.pin = node);
         } else {
-            enqueue(60, (job, index) -> job.pin = node);
+            cluster.enqueue(60, (job, index) -> job.pin = node);
         }
     }
 
@@ -78,7 +68,7 @@ class LimitTurnsTest {
             user.limit("job", "", 1, null, false, false);
             user.limit("job", "*", null, null, true, false);
         });
-        enqueue(20, (job, index) -> {
+        cluster.enqueue(20, (job, index) -> {
             job.queueKey = "key " + index / 10;
             job.priority = index == 19 ? 5 : 0;
         });
@@ -92,18 +82,12 @@ class LimitTurnsTest {
     @CsvSource({"true, false,", "false, true,", "false, false, 0"})
     void aRevivedJobThatMayNotStartDoesNotHoldUpADrain(boolean ordered, boolean paused, Integer concurrency) {
         cluster.commit(user -> user.limit("job", "", concurrency, null, ordered, paused));
-        enqueue(2, (job, index) -> {
+        cluster.enqueue(2, (job, index) -> {
             job.payload = index == 0 ? "old" : "new";
             job.runAt = cluster.time.instant().plusSeconds(index == 0 ? 3600 : 3);
         });
-        Handler newBuild = cluster.handler;
-        cluster.handler = new OldBuild();
-        cluster.start("old");
-        cluster.pass(4);
-        cluster.stop("old");
-        assertThat(cluster.db.task(2).state().review().active()).isFalse();
+        letAnOldBuildRefuse(2, 4);
 
-        cluster.handler = newBuild;
         cluster.start("new");
         cluster.await(() -> cluster.db.task(2).state().review().active());
         cluster.command("drain", "new");
@@ -147,18 +131,8 @@ class LimitTurnsTest {
         cluster.commit(user -> user.limit("job", "", 1, null, false, false));
         cluster.threads = 4;
         cluster.runMillis = task -> 200;
-        Handler newBuild = cluster.handler;
-        cluster.handler = new OldBuild();
-        cluster.start("old");
-        enqueue(20, (job, index) -> {
-            job.payload = "new";
-            job.runAt = cluster.time.instant().plusSeconds(5);
-        });
-        cluster.pass(6);
-        cluster.stop("old");
-        assertThat(cluster.db.task(20).state().review().active()).isFalse();
+        enqueueRefusedJobs(20, (job, index) -> {});
 
-        cluster.handler = newBuild;
         cluster.commit(
                 user -> IntStream.range(0, 50).forEach(index -> user.insert(new Draft(null, "job", "@after 1s"))));
         cluster.start("new");
@@ -174,23 +148,31 @@ class LimitTurnsTest {
 
     /** An old build refuses 200 jobs, and then a new one with four threads has 15 s. */
     private void revive(ObjIntConsumer<Draft> change, long runMillis) {
-        enqueue(200, (job, index) -> {
-            job.payload = "new";
-            job.runAt = cluster.time.instant().plusSeconds(5);
-            change.accept(job, index);
-        });
-        Handler newBuild = cluster.handler;
-        cluster.handler = new OldBuild();
-        cluster.start("old");
-        cluster.pass(6);
-        cluster.stop("old");
-        assertThat(cluster.db.task(200).state().review().active()).isFalse();
-
-        cluster.handler = newBuild;
+        enqueueRefusedJobs(200, change);
         cluster.threads = 4;
         cluster.runMillis = task -> runMillis;
         cluster.start("new");
         cluster.pass(15);
+    }
+
+    private void enqueueRefusedJobs(int count, ObjIntConsumer<Draft> change) {
+        cluster.enqueue(count, (job, index) -> {
+            job.payload = "new";
+            job.runAt = cluster.time.instant().plusSeconds(5);
+            change.accept(job, index);
+        });
+        letAnOldBuildRefuse(count, 6);
+    }
+
+    /** Runs a node of an old build for so many seconds, by when it must have made this job invalid. */
+    private void letAnOldBuildRefuse(long id, int seconds) {
+        Handler newBuild = cluster.handler;
+        cluster.handler = new OldBuild();
+        cluster.start("old");
+        cluster.pass(seconds);
+        cluster.stop("old");
+        assertThat(cluster.db.task(id).state().review().active()).isFalse();
+        cluster.handler = newBuild;
     }
 
     private static final class OldBuild implements Handler {
@@ -213,7 +195,7 @@ class LimitTurnsTest {
             user.limit("job", "key 0", null, rate, false, paused);
         });
         cluster.start("a");
-        enqueue(20, (job, index) -> job.queueKey = "key " + index / 5);
+        cluster.enqueue(20, (job, index) -> job.queueKey = "key " + index / 5);
         cluster.pass(4);
         cluster.rows.clear();
         cluster.pass(4);
