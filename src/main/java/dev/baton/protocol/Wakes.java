@@ -20,6 +20,12 @@ public final class Wakes {
         return until != null && isSuspended(row, until) ? until : null;
     }
 
+    /** Whether the task's next run goes on with one that was suspended, and is due. */
+    public static boolean isDueToGoOn(TaskState row, Instant now) {
+        Instant due = row.unparked().progress().nextRunAt();
+        return row.resumes() && due != null && !due.isAfter(now);
+    }
+
     /** Makes that run due, be it the schedule's, a requested one or a backfill's. A task that is paused or invalid stays so. */
     public static TaskState wake(TaskState row, Instant until, Instant now) {
         if (!until.isAfter(now)) {

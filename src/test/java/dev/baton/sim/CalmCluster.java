@@ -153,6 +153,11 @@ final class CalmCluster {
         members.get(name).killed = true;
     }
 
+    /** Its work loop takes no step for so long, as if a statement hung. Its heartbeat and its runs go on. */
+    void stallWork(String name, int seconds) {
+        members.get(name).stalledUntil = time.now() + seconds * Timeline.SECOND;
+    }
+
     /** Returns once they are all held. */
     void insert(int count, String schedule) {
         insert(count, schedule, (draft, index) -> {});
@@ -216,6 +221,7 @@ final class CalmCluster {
         final Node node;
         final Map<Loop, Long> wakeAt = new EnumMap<>(Loop.class);
         boolean killed;
+        long stalledUntil;
 
         Member(String name) {
             node = new Node(
@@ -270,6 +276,9 @@ final class CalmCluster {
         }
 
         private long step(Loop loop) {
+            if (loop == Loop.WORK && time.now() < stalledUntil) {
+                return stalledUntil - time.now();
+            }
             stepping.push(loop);
             try {
                 return node.step(loop);

@@ -107,4 +107,32 @@ class SuspendedRunsTest {
             assertThat(row.activity().cancelRequest()).isNull();
         }
     }
+
+    /** The requested run's result has the task's next run as it was before the waking. */
+    @Test
+    void aRunIsWokenAgainAfterTheLateResultOfARequestedRunBesideIt() {
+        CalmCluster cluster = new CalmCluster("a", "b");
+        Instant until = cluster.time.instant().plus(1, ChronoUnit.HOURS).truncatedTo(ChronoUnit.SECONDS);
+        cluster.notes = run -> cluster.ended.isEmpty()
+                ? new FlowNotes(null, true, new FlowNotes.Suspension(until, "go"))
+                : FlowNotes.NONE;
+        cluster.insert(1, "@after 2h");
+        cluster.await(() -> cluster.ended.size() == 1);
+        Instant instant = cluster.ended.get(0).scheduledAt();
+        String holder = cluster.ended.get(0).node();
+        cluster.pass(2);
+
+        cluster.beforeRun = task -> {
+            cluster.beforeRun = later -> {};
+            cluster.stallWork(holder, 10);
+            cluster.commit(
+                    user -> user.signal(new QualifiedName("#1/" + instant, "go"), ResultRow.Ending.SUCCEEDED, null));
+        };
+        cluster.commit(user -> user.command("run", null, null, null, 1L, null));
+
+        cluster.await(() -> cluster.ended.size() == 3);
+        assertThat(cluster.ended.get(2).scheduledAt()).isEqualTo(instant);
+        assertThat(cluster.ended.get(2).outcome()).isEqualTo(Outcome.SUCCEEDED);
+        cluster.await(() -> cluster.db.waits().isEmpty());
+    }
 }

@@ -190,8 +190,8 @@ final class Judgment {
     }
 
     /**
-     * A recurring task can have another run going beside the suspended one, whose result would undo the waking. So its wait
-     * stays until a later check finds that the task has moved on.
+     * A recurring task can have another run going beside the suspended one, whose result would undo the waking. That run
+     * need not be on record. So the wait stays until a later check finds that the woken run has gone on.
      */
     private void judgeAwait(WaitRow.Await await, StoredFacts facts, Instant now) {
         TaskState state = requireNonNull(row);
@@ -211,7 +211,9 @@ final class Judgment {
                 return;
             }
             row = Wakes.wake(state, await.until(), now);
-        } else if (state.activity().runningSince() == null && waits.isDue(await, now)) {
+        } else if (state.activity().runningSince() == null
+                && !Wakes.isDueToGoOn(state, now)
+                && waits.isDue(await, now)) {
             return;
         }
         if (standing) {
