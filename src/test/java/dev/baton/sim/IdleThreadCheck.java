@@ -105,8 +105,9 @@ final class IdleThreadCheck {
                 List<Long> earlier = handovers.getOrDefault(run.task.id, List.of()).stream()
                         .filter(at -> at >= join && at <= run.beganAt)
                         .toList();
-                // The first handover of this very run is let off.
-                int before = earlier.size() - (earlier.stream().anyMatch(at -> at >= run.dueAt) ? 1 : 0);
+                // The first handover of this very run is let off, unless it may have led to a thread that is kept free.
+                boolean letOff = !leavesThreads(run) && earlier.stream().anyMatch(at -> at >= run.dueAt);
+                int before = earlier.size() - (letOff ? 1 : 0);
                 check(run, before == 0 ? LONG : (long) (LEAST_GAIN * Math.pow(GAIN_STEP, before)) + UNFORESEEN, runs);
             }
         }

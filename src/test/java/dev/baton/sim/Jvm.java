@@ -81,6 +81,9 @@ final class Jvm {
     /** How many statements of its work loop have failed since it was asked to stop. */
     int failuresInStop;
 
+    /** When a statement of its work loop last failed by chance. */
+    long workFailedAt = -1;
+
     long frozenUntil;
     /** When the {@link SlowServer} will be done with the last statement of its work loop. */
     long workWaitsUntil;

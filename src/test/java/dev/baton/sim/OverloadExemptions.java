@@ -1,5 +1,6 @@
 package dev.baton.sim;
 
+import dev.baton.model.LastMove;
 import dev.baton.model.Lease;
 import dev.baton.model.Outcome;
 import dev.baton.model.Reason;
@@ -56,6 +57,9 @@ final class OverloadExemptions {
 
     void noteWrite(TaskState before, TaskState after) {
         noteLease(before);
+        if (before.untouched() && after.lastMove().lapse() == LastMove.Lapse.CRASH) {
+            noteForfeit(after);
+        }
         // Peers take the rows that a stopped node has left as soon as it says so, which is just before it exits.
         if (after.mark().reason() == Reason.FAILOVER
                 && world.machines.stream()
@@ -67,12 +71,27 @@ final class OverloadExemptions {
         }
     }
 
+    /** A job on a node's list has its lease there, from just before its run. */
+    private void noteForfeit(TaskState job) {
+        long lease = world.scenario.settings().taskLease().minus(TOO_LATE).toNanos();
+        if (world.scenario.overload().slowDatabase()
+                && world.checks.tasks.get(job.id()).runs.stream()
+                        .anyMatch(run -> run.beganAt + lease < world.time.now())) {
+            noteUnrenewed(job);
+        }
+    }
+
     private void noteLease(TaskState row) {
         Lease lease = row.lease();
         if (world.scenario.overload().slowDatabase()
                 && lease.holder() != null
-                && lease.expiresAt().isBefore(world.time.instant().plus(TOO_LATE))
-                && unrenewed.add(new Tenure(row.id(), lease.epoch()))) {
+                && lease.expiresAt().isBefore(world.time.instant().plus(TOO_LATE))) {
+            noteUnrenewed(row);
+        }
+    }
+
+    private void noteUnrenewed(TaskState row) {
+        if (unrenewed.add(new Tenure(row.id(), row.lease().epoch()))) {
             world.count("exempt: lease not renewed in time");
             failedOver.add(row.id());
         }

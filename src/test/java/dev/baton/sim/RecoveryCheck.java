@@ -33,6 +33,9 @@ final class RecoveryCheck {
     /** The longest that any schedule here waits, and a little for a handover. */
     private static final long LONGEST_PERIOD = 4 * Timeline.SECOND;
 
+    /** When more runs wait for a limit than a small batch has rows, some are put off for about so long. */
+    private static final long PUT_OFF = 5 * Timeline.SECOND;
+
     private final World world;
     private final long calmSince;
     private final Survey survey;
@@ -176,10 +179,12 @@ final class RecoveryCheck {
         if (task.kind == SimTask.Kind.SERVICE) {
             return last.fate == SimRun.Fate.GOING && last.kind == SimTask.Kind.SERVICE;
         }
+        long putOff =
+                world.scenario.limits() && world.limitWaits.bottleneck(world.db.task(task.id)) != null ? PUT_OFF : 0;
         return last.beganAt > calmSince
                 && last.version == task.versions.size() - 1
                 && !last.requested()
-                && last.row.scheduledAt().isAfter(survey.now().minusNanos(LONGEST_PERIOD));
+                && last.row.scheduledAt().isAfter(survey.now().minusNanos(LONGEST_PERIOD + putOff));
     }
 
     private String holdings() {

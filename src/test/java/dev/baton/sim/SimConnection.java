@@ -90,7 +90,10 @@ final class SimConnection implements Wire {
 
     private SqlFailure failure(Request request, Supplier<?> server) {
         jvm.faulted |= role == Role.HEARTBEAT;
-        jvm.failuresInStop += jvm.stopping && role == Role.WORK ? 1 : 0;
+        if (role == Role.WORK) {
+            jvm.workFailedAt = time.now();
+            jvm.failuresInStop += jvm.stopping ? 1 : 0;
+        }
         int kind = dice.between(0, 3);
         note(request, "at");
         if (kind == 0) {

@@ -97,7 +97,10 @@ final class StarvationCheck {
             if (lately.stream()
                     .noneMatch(start -> serves(start, row, line) || (overflowing && movesPollOn(jvm, start, row)))) {
                 Scope bottleneck = world.limitWaits.bottleneck(row);
+                // To take a task needs many statements in a row.
+                boolean hindered = row.state().lease().holder() == null && jvm.workFailedAt >= watch.lookedAt;
                 boolean overtaken = !excused
+                        && !hindered
                         && !(bottleneck == null && hasLongQueueJob(jvm))
                         && row.definition().priority() == top
                         && lately.stream()

@@ -23,7 +23,8 @@ final class SteadySimulation {
     /** The other shapes repeat exactly, so a few periods with no move are enough. */
     private static final int QUIET_PERIODS = 3;
 
-    private static final long LAST_MOVE_BY = 180 * MINUTE;
+    /** Where a rare, long run takes a node's only thread, the tasks of a crowd try that node one by one, a period apart. */
+    private static final long LAST_MOVE_BY = 360 * MINUTE;
 
     /** Two for balance, and under overload one for each gain of 0.5, 2, 8 and 32 s. A join can add to those. */
     private static final int MOST_MOVES_PER_TASK = 6;
