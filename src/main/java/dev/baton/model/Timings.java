@@ -127,9 +127,6 @@ public record Timings(Duration lease) {
     /** Between checks of a wait that only a result can end. They drop the waits of tasks that have been deleted. */
     public static final Duration WAIT_CHECK = Duration.ofDays(7);
 
-    /** After a recurring task's run is woken, until a check that no other run's result has undone that. */
-    public static final Duration WAKE_CHECK = Duration.ofSeconds(5);
-
     /** How long a flow is left aside when somebody has locked its results. Each new try can hold up the loop for a second. */
     public static final Duration LOCKED_FLOW = Duration.ofSeconds(5);
 

@@ -219,6 +219,17 @@ public record RunResult(
         return next.done() && isNewTo(row) && !overtakenByEdit(row);
     }
 
+    /** The basis of a lost run is its row after that was taken from its holder. */
+    private boolean isLost() {
+        return basis.state().lease().incarnation() == 0;
+    }
+
+    /** Whether a command asked for the run, beside a standing task's schedule. */
+    private boolean isExtra() {
+        return !oneOff
+                && (request != null || (isLost() && basis.state().activity().runsRequest()));
+    }
+
     /** Whether it is the end of a run, and not of an extra one. */
     private boolean endsOwnRun() {
         return (request == null || oneOff)
@@ -264,8 +275,7 @@ public record RunResult(
      * @param row locked; null if it is gone
      */
     public Effects applyTo(@Nullable TaskState row) {
-        // The basis of a lost run is its row after that was taken from its holder.
-        boolean lost = basis.state().lease().incarnation() == 0;
+        boolean lost = isLost();
         if (row == null || !(lost || isNewTo(row))) {
             return effects(row, null, null, FlowEffects.NONE);
         }
@@ -288,7 +298,7 @@ public record RunResult(
                     run().outcome() == Outcome.SUSPENDED && row.activity().cancelRequest() != null;
             activity = unheard ? activity.cancellingSuspended(at) : activity.idle();
         }
-        Progress progress = next.progress();
+        Progress progress = isExtra() || refused != null ? Wakes.keep(row, next.progress(), at) : next.progress();
         TaskState after = withSuspension(row.with(activity).with(progress)).withFailing(Failings.after(this, row));
         if (servesSchedule() && !overtakenByEdit(row)) {
             after = after.with(row.calendar().served(run().scheduledAt()));
@@ -333,7 +343,7 @@ public record RunResult(
             return row.withSuspendedUntil(suspension.until());
         }
         // After an extra run, the schedule's may be one that has been woken, and has not gone on yet.
-        return request != null && !oneOff && row.resumes() ? row : row.withSuspendedUntil(Wakes.suspendedUntil(row));
+        return isExtra() && row.resumes() ? row : row.withSuspendedUntil(Wakes.suspendedUntil(row));
     }
 
     /** Clears the lapse, since the task has run again; and releases a one-off, which is held for one attempt only, unless its holder has yet to cancel it. */

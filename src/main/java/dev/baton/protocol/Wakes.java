@@ -2,7 +2,9 @@ package dev.baton.protocol;
 
 import dev.baton.model.Progress;
 import dev.baton.model.TaskState;
+import dev.baton.model.Timings;
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a suspended run go on before its time. */
@@ -20,12 +22,6 @@ public final class Wakes {
         return until != null && isSuspended(row, until) ? until : null;
     }
 
-    /** Whether the task's next run goes on with one that was suspended, and is due. */
-    public static boolean isDueToGoOn(TaskState row, Instant now) {
-        Instant due = row.unparked().progress().nextRunAt();
-        return row.resumes() && due != null && !due.isAfter(now);
-    }
-
     /** Makes that run due, be it the schedule's, a requested one or a backfill's. A task that is paused or invalid stays so. */
     public static TaskState wake(TaskState row, Instant until, Instant now) {
         if (!until.isAfter(now)) {
@@ -40,6 +36,21 @@ public final class Wakes {
         TaskState due = active.with(
                 before.again(now, before.retryOf(), before.attempts()).dueSoonBy(now));
         return row.isParked() ? due.parked() : due;
+    }
+
+    /**
+     * What an extra run leaves of its task's progress. The holder has that from before the run, and another node may since have
+     * woken the schedule's run, which must stay so.
+     */
+    static Progress keep(TaskState row, Progress left, Instant now) {
+        Progress stored = row.unparked().progress();
+        Instant due = stored.nextRunAt();
+        boolean woken = row.resumes()
+                && Objects.equals(stored.retryOf(), left.retryOf())
+                && due != null
+                && left.nextRunAt() != null
+                && due.isBefore(left.nextRunAt());
+        return woken ? left.again(due, left.retryOf(), left.attempts()).dueSoonBy(now.plus(Timings.HORIZON)) : left;
     }
 
     private static boolean isNextRun(TaskState row, Instant time) {

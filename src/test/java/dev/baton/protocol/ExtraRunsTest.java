@@ -124,6 +124,40 @@ class ExtraRunsTest {
         return effects.flow();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"request", "backfill", "withdrawn", "paused"})
+    void theSchedulesRunStaysWokenAfterAnExtraRun(String how) {
+        task(null);
+        Instant until = suspend(start()).await().await().until();
+        change(activity -> how.equals("backfill")
+                ? activity.withBackfill(Backfill.begin(5, NINE, TEN, false, now))
+                : activity.withRunRequest(NINE));
+        StartedRun extra = (StartedRun) decide();
+        Instant woken = now;
+        row = Wakes.wake(how.equals("paused") ? row.parked() : row, until, woken);
+
+        if (how.equals("withdrawn")) {
+            row = extra.withdrawn(now).applyTo(row).row();
+        } else {
+            end(extra, Outcome.SUCCEEDED, Duration.ofSeconds(1));
+        }
+        assertThat(row.isParked()).isEqualTo(how.equals("paused"));
+        assertThat(row.resumes()).isTrue();
+        assertThat(row.unparked().progress().nextRunAt()).isEqualTo(woken);
+        assertThat(row.progress().retryOf()).isEqualTo(ONE);
+    }
+
+    @Test
+    void theSchedulesRunIsStillKnownAsSuspendedAfterARequestedRunIsLost() {
+        task(null);
+        Instant until = suspend(start()).await().await().until();
+        change(activity -> activity.withRunRequest(NINE));
+        start();
+        row = Wakes.wake(row, until, now);
+        crash();
+        assertThat(row.resumes()).isTrue();
+    }
+
     private Cancellation cancel(WaitRow... waits) {
         var cancellation = new Cancellation(new TaskRow(row, spec.definition()), Set.of(5L), List.of(waits), now);
         row = cancellation.after().state();

@@ -108,9 +108,9 @@ class SuspendedRunsTest {
         }
     }
 
-    /** The requested run's result has the task's next run as it was before the waking. */
+    /** The holder of the extra run has the task's next run as it was before the waking. */
     @Test
-    void aRunIsWokenAgainAfterTheLateResultOfARequestedRunBesideIt() {
+    void aRunStaysWokenAfterTheLateResultOfARequestedRunBesideIt() {
         CalmCluster cluster = new CalmCluster("a", "b");
         Instant until = cluster.time.instant().plus(1, ChronoUnit.HOURS).truncatedTo(ChronoUnit.SECONDS);
         cluster.notes = run -> cluster.ended.isEmpty()

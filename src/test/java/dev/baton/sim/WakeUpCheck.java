@@ -79,10 +79,9 @@ final class WakeUpCheck {
         }
     }
 
-    /** The result of a requested run can undo the waking of the run beside it. A later check makes up for that. */
+    /** A DELETE writes no result, and a member whose needs were edited waits for those first. */
     private boolean mayBeLate(Awaiting await) {
         return (await.flow().hadDeleteByHand && await.need().endsWith("*"))
-                || !await.task().requests.isEmpty()
                 || world.db.task(await.task().id).state().needs().waitingSince() != null;
     }
 

@@ -189,35 +189,21 @@ final class Judgment {
         return Collections.min(List.of(check, deadline)).truncatedTo(ChronoUnit.MICROS);
     }
 
-    /**
-     * A recurring task can have another run going beside the suspended one, whose result would undo the waking. That run
-     * need not be on record. So the wait stays until a later check finds that the woken run has gone on.
-     */
     private void judgeAwait(WaitRow.Await await, StoredFacts facts, Instant now) {
         TaskState state = requireNonNull(row);
-        boolean standing = state.review().bucket() != null;
-        if (!await.until().isAfter(now)) {
+        if (!await.until().isAfter(now) || !Wakes.isSuspended(state, await.until())) {
             return;
         }
-        if (Wakes.isSuspended(state, await.until())) {
-            Definition definition = task.row().definition();
-            String asking = definition.member() ? QualifiedName.memberName(state.id(), definition.name()) : null;
-            if (NeedsJudge.awaited(await.need(), facts.of(await.flow(), asking)) instanceof Verdict.Wait missing) {
-                waits.want(
-                        await.flow(),
-                        missing.names(),
-                        await,
-                        nextCheck(deleteEnds(missing, await.flow(), facts), await.since(), await.until(), now));
-                return;
-            }
+        Definition definition = task.row().definition();
+        String asking = definition.member() ? QualifiedName.memberName(state.id(), definition.name()) : null;
+        if (NeedsJudge.awaited(await.need(), facts.of(await.flow(), asking)) instanceof Verdict.Wait missing) {
+            waits.want(
+                    await.flow(),
+                    missing.names(),
+                    await,
+                    nextCheck(deleteEnds(missing, await.flow(), facts), await.since(), await.until(), now));
+        } else {
             row = Wakes.wake(state, await.until(), now);
-        } else if (state.activity().runningSince() == null
-                && !Wakes.isDueToGoOn(state, now)
-                && waits.isDue(await, now)) {
-            return;
-        }
-        if (standing) {
-            waits.keep(await, now.plus(Timings.WAKE_CHECK));
         }
     }
 }

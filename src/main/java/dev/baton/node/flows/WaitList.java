@@ -3,12 +3,10 @@ package dev.baton.node.flows;
 import dev.baton.model.QualifiedName;
 import dev.baton.model.WaitRow;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One task's waits as they are stored, and as a judgment wants them. */
@@ -16,7 +14,6 @@ final class WaitList {
     private final long taskId;
     private final Map<Long, WaitRow> stored = new LinkedHashMap<>();
     private final Map<Long, WaitRow> wanted = new LinkedHashMap<>();
-    private final Set<Long> kept = new HashSet<>();
 
     WaitList(long taskId, List<WaitRow> rows) {
         this.taskId = taskId;
@@ -39,22 +36,6 @@ final class WaitList {
         }
     }
 
-    /** Keeps the rows of an await, to be checked then and no sooner. */
-    void keep(WaitRow.Await await, Instant checkAt) {
-        stored.values().stream()
-                .filter(row -> await.equals(row.await()))
-                .filter(row -> !wanted.containsKey(row.topic()))
-                .forEach(row -> {
-                    wanted.put(row.topic(), row.checkedAt(checkAt));
-                    kept.add(row.topic());
-                });
-    }
-
-    boolean isDue(WaitRow.Await await, Instant now) {
-        return stored.values().stream()
-                .anyMatch(row -> await.equals(row.await()) && !row.checkAt().isAfter(now));
-    }
-
     /** A new wait is due at once, since its result may have committed after this transaction looked for it. */
     void addChanges(List<WaitRow> toSave, List<WaitRow> toDelete, Instant now) {
         stored.values().stream().filter(row -> !wanted.containsKey(row.topic())).forEach(toDelete::add);
@@ -62,9 +43,7 @@ final class WaitList {
             WaitRow before = stored.get(row.topic());
             if (before == null || !Objects.equals(before.await(), row.await())) {
                 toSave.add(row.checkedAt(now));
-            } else if (kept.contains(row.topic())
-                    || !before.checkAt().isAfter(now)
-                    || before.checkAt().isAfter(row.checkAt())) {
+            } else if (!before.checkAt().isAfter(now) || before.checkAt().isAfter(row.checkAt())) {
                 toSave.add(row);
             }
         }
