@@ -105,12 +105,24 @@ final class IdleThreadCheck {
                 List<Long> earlier = handovers.getOrDefault(run.task.id, List.of()).stream()
                         .filter(at -> at >= join && at <= run.beganAt)
                         .toList();
-                // The first handover of this very run is let off, unless it may have led to a thread that is kept free.
-                boolean letOff = !leavesThreads(run) && earlier.stream().anyMatch(at -> at >= run.dueAt);
-                int before = earlier.size() - (letOff ? 1 : 0);
-                check(run, before == 0 ? LONG : (long) (LEAST_GAIN * Math.pow(GAIN_STEP, before)) + UNFORESEEN, runs);
+                // This run's own first handover earns it no more time, unless it may have led to a thread that is kept
+                // free.
+                boolean uncounted = !leavesThreads(run) && earlier.stream().anyMatch(at -> at >= run.dueAt);
+                int before = earlier.size() - (uncounted ? 1 : 0);
+                long allowed = before == 0 ? LONG : (long) (LEAST_GAIN * Math.pow(GAIN_STEP, before)) + UNFORESEEN;
+                check(run, allowed + waitBeforeBalance(run), runs);
             }
         }
+    }
+
+    /** If balance moved the run while it waited, its new holder's time begins only then. */
+    private long waitBeforeBalance(SimRun run) {
+        return moves.stream()
+                .filter(move -> move.taskId() == run.task.id && move.reason() == Reason.BALANCE)
+                .mapToLong(move -> Timeline.nanos(move.at()))
+                .filter(at -> at > run.dueAt && at <= run.beganAt)
+                .map(at -> Math.min(LONG, at - run.dueAt))
+                .sum();
     }
 
     private static NavigableMap<Long, Long> idleTimes(Machine machine, int threads, long joinedAt, List<SimRun> runs) {

@@ -71,12 +71,12 @@ final class OverloadExemptions {
         }
     }
 
-    /** A job on a node's list has its lease there, from just before its run. */
+    /** A job on a node's list has its lease there, from just before its run. Had its result been stored, it would have left the list. */
     private void noteForfeit(TaskState job) {
         long lease = world.scenario.settings().taskLease().minus(TOO_LATE).toNanos();
         if (world.scenario.overload().slowDatabase()
                 && world.checks.tasks.get(job.id()).runs.stream()
-                        .anyMatch(run -> run.beganAt + lease < world.time.now())) {
+                        .anyMatch(run -> !run.jvm.gone && run.beganAt + lease < world.time.now())) {
             noteUnrenewed(job);
         }
     }

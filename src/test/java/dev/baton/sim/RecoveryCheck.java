@@ -33,7 +33,7 @@ final class RecoveryCheck {
     /** The longest that any schedule here waits, and a little for a handover. */
     private static final long LONGEST_PERIOD = 4 * Timeline.SECOND;
 
-    /** When more runs wait for a limit than a small batch has rows, some are put off for about so long. */
+    /** A run that waits for a limit may be put off in its row, at first for about so long. */
     private static final long PUT_OFF = 5 * Timeline.SECOND;
 
     private final World world;
@@ -179,8 +179,11 @@ final class RecoveryCheck {
         if (task.kind == SimTask.Kind.SERVICE) {
             return last.fate == SimRun.Fate.GOING && last.kind == SimTask.Kind.SERVICE;
         }
-        long putOff =
-                world.scenario.limits() && world.limitWaits.bottleneck(world.db.task(task.id)) != null ? PUT_OFF : 0;
+        long putOff = world.scenario.limits()
+                        && !task.definition().paused()
+                        && world.limitWaits.bottleneck(world.db.task(task.id)) != null
+                ? PUT_OFF
+                : 0;
         return last.beganAt > calmSince
                 && last.version == task.versions.size() - 1
                 && !last.requested()

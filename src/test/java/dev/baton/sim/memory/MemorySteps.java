@@ -8,6 +8,7 @@ import dev.baton.sim.memory.MemoryDatabase.ResultKey;
 import dev.baton.sim.memory.MemoryDatabase.StoredResult;
 import dev.baton.steps.StepStore;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -63,6 +64,7 @@ public record MemorySteps(MemorySession session, String flow) {
     public int forget(String start, String except, int limit) {
         return session.write("forget steps", tx -> {
             List<ResultRow> found = where(tx, name -> name.startsWith(start) && !name.equals(except)).stream()
+                    .sorted(Comparator.comparing(row -> row.key().name()))
                     .limit(limit)
                     .toList();
             found.forEach(row -> session.db.results.lock(tx, ResultKey.of(row)));
