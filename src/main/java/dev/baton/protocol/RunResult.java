@@ -226,8 +226,8 @@ public record RunResult(
 
     /** Whether a command asked for the run, beside a standing task's schedule. */
     private boolean isExtra() {
-        return !oneOff
-                && (request != null || (isLost() && basis.state().activity().runsRequest()));
+        Activity activity = basis.state().activity();
+        return !oneOff && (request != null || (isLost() && (activity.runsRequest() || activity.runsBackfill())));
     }
 
     /** Whether it is the end of a run, and not of an extra one. */

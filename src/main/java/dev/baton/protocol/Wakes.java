@@ -45,7 +45,9 @@ public final class Wakes {
     static Progress keep(TaskState row, Progress left, Instant now) {
         Progress stored = row.unparked().progress();
         Instant due = stored.nextRunAt();
+        // A run's own transaction can overtake the result before it, whose back-off must stand.
         boolean woken = row.resumes()
+                && stored.runCount() + 1 == left.runCount()
                 && Objects.equals(stored.retryOf(), left.retryOf())
                 && due != null
                 && left.nextRunAt() != null

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.flow.RunFlow;
 import dev.baton.model.Activity;
 import dev.baton.model.Backfill;
+import dev.baton.model.Definition;
 import dev.baton.model.Lease;
 import dev.baton.model.NodeRow;
 import dev.baton.model.Outcome;
+import dev.baton.model.Progress;
 import dev.baton.model.Reason;
 import dev.baton.model.RunRow;
 import dev.baton.model.TaskRow;
@@ -87,9 +89,13 @@ class ExtraRunsTest {
     }
 
     private void crash() {
+        crash(spec.definition());
+    }
+
+    private void crash(Definition definition) {
         Lease lease = row.lease();
         TaskState freed = Ownership.expire(row, Reason.FAILOVER, now, Duration.ZERO);
-        row = RunResult.lost(new TaskRow(freed, spec.definition()), PEER, now, 0)
+        row = RunResult.lost(new TaskRow(freed, definition), PEER, now, 0)
                 .applyTo(freed)
                 .row()
                 .with(lease);
@@ -148,13 +154,36 @@ class ExtraRunsTest {
     }
 
     @Test
-    void theSchedulesRunIsStillKnownAsSuspendedAfterARequestedRunIsLost() {
+    void anExtraRunThatIsStoredBeforeTheWokenRunsFailureKeepsItsBackOff() {
         task(null);
         Instant until = suspend(start()).await().await().until();
+        row = Wakes.wake(row, until, now);
+        StartedRun resumed = start();
+        TaskState withoutFailure = row;
+        Progress backingOff =
+                end(resumed, Outcome.FAILED, Duration.ofSeconds(1)).next().progress();
+
+        row = withoutFailure;
         change(activity -> activity.withRunRequest(NINE));
+        var extra = new DueTask(row, spec, backingOff, "a").decide(now, Instant.EPOCH, null, () -> now);
+        end((StartedRun) extra, Outcome.SUCCEEDED, Duration.ofMillis(1));
+        assertThat(row.progress().nextRunAt()).isEqualTo(backingOff.nextRunAt());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theSchedulesRunIsStillKnownAsSuspendedAfterAnExtraRunIsLost(boolean ofBackfillWhileInvalid) {
+        task(null);
+        Instant until = suspend(start()).await().await().until();
+        change(activity -> ofBackfillWhileInvalid
+                ? activity.withBackfill(Backfill.begin(5, NINE, TEN, false, now))
+                : activity.withRunRequest(NINE));
         start();
         row = Wakes.wake(row, until, now);
-        crash();
+        crash(
+                ofBackfillWhileInvalid
+                        ? Examples.inserted("no schedule", null, null).definition()
+                        : spec.definition());
         assertThat(row.resumes()).isTrue();
     }
 
