@@ -2,6 +2,7 @@ package dev.baton.sim;
 
 import dev.baton.model.Review;
 import dev.baton.model.TaskRow;
+import dev.baton.protocol.Suspects;
 import dev.baton.sim.memory.MemoryUser;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -105,6 +106,18 @@ final class Killers {
                                 .anyMatch(row ->
                                         jvm.machine.name.equals(row.lease().holder())
                                                 && row.progress().losses().strikes() > 0));
+    }
+
+    /** Until when a standing task backs off for killing its nodes; 0 if none does. */
+    long backOffUntil() {
+        return world.db.tasks().stream()
+                .map(TaskRow::state)
+                .filter(row -> fuses.containsKey(row.id())
+                        && Suspects.crashing(row, world.time.instant())
+                        && row.progress().nextRunAt() != null)
+                .mapToLong(row -> Timeline.nanos(row.progress().nextRunAt()))
+                .max()
+                .orElse(0);
     }
 
     void written(TaskRow before, TaskRow after) {

@@ -11,6 +11,9 @@ final class Simulation {
 
     private static final long LONGEST_CALM = 120 * Timeline.SECOND;
 
+    /** A task that kept killing its node can back off for longer than that. Its next run may then take a minute. */
+    private static final long AFTER_BACK_OFF = 70 * Timeline.SECOND;
+
     private Simulation() {}
 
     /** Returns the world as it ended. With 0 nodes, the seed chooses how many. */
@@ -60,6 +63,7 @@ final class Simulation {
 
     private static void awaitRest(World world, Users users) {
         long calmSince = world.scenario.stormNanos();
+        long deadline = calmSince + LONGEST_CALM;
         FlowOperator operator = new FlowOperator(world, users);
         int goodChecks = 0;
         World.Violation last = null;
@@ -77,7 +81,8 @@ final class Simulation {
             } else if (now - world.checks.movedAt >= NO_MOVES_FOR && goodChecks >= GOOD_CHECKS) {
                 return;
             }
-            if (now - calmSince > LONGEST_CALM) {
+            deadline = Math.max(deadline, world.killers.backOffUntil() + AFTER_BACK_OFF);
+            if (now > deadline) {
                 if (last == null || now - world.checks.movedAt < 2 * NO_MOVES_FOR) {
                     world.fail(Check.SETTLES, "tasks are still moving");
                 } else {
