@@ -58,16 +58,16 @@ public final class Preempter {
                 stalls.look(heads, head -> List.of(head.queue(), head.rank(), head.firstId()), clock.nanos());
         Map<TaskBucket, Long> free = new LinkedHashMap<>();
         heads.forEach(head -> free.put(bucket(head), head.count()));
-        Map<TaskBucket, Long> mine = new LinkedHashMap<>(
-                free.isEmpty()
-                        ? Map.of()
-                        : FairShares.free(
-                                view.clusterForFreeTasks(), view.self().key(), free));
+        // Stalled buckets go first, or others could fill every batch.
+        Map<TaskBucket, Long> mine = new LinkedHashMap<>();
         for (TaskTable.QueueHead head : heads) {
             if (stalled.contains(head)
                     && view.takes(view.self().name(), bucket(head).placement())) {
                 mine.put(bucket(head), head.count());
             }
+        }
+        if (!free.isEmpty()) {
+            FairShares.free(view.clusterForFreeTasks(), view.self().key(), free).forEach(mine::putIfAbsent);
         }
         mine.values().removeIf(count -> count == 0);
         taking = !mine.isEmpty();
