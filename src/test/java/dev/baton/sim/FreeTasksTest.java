@@ -23,15 +23,17 @@ class FreeTasksTest {
         cluster.budget = new Budget(5, 100, 4000);
         cluster.start("a");
         cluster.roundTripMillis = 5;
+        insert(30);
+        insert(30);
         insert(1);
+
         cluster.beforeStatement = what -> {
             if (what.equals("survey")) {
                 insert(30);
             }
         };
-        insert(30);
 
         cluster.pass(5);
-        assertThat(cluster.db.task(1).state().lease().holder()).isEqualTo("a");
+        assertThat(cluster.db.task(3).state().lease().holder()).isEqualTo("a");
     }
 }

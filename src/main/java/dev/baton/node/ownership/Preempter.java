@@ -14,6 +14,7 @@ import dev.baton.store.Store;
 import dev.baton.store.TaskTable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,9 @@ public final class Preempter {
     private final TaskTaker taker;
     private final StallDetector stalls = new StallDetector();
     private boolean taking;
+
+    /** For how many rounds in a row it has not got all of its share. */
+    private int turn;
 
     public Preempter(Budget budget, Store store, DbClock clock, TaskTaker taker) {
         this.budget = budget;
@@ -58,16 +62,16 @@ public final class Preempter {
                 stalls.look(heads, head -> List.of(head.queue(), head.rank(), head.firstId()), clock.nanos());
         Map<TaskBucket, Long> free = new LinkedHashMap<>();
         heads.forEach(head -> free.put(bucket(head), head.count()));
-        // Stalled buckets go first, or others could fill every batch.
-        Map<TaskBucket, Long> mine = new LinkedHashMap<>();
+        Map<TaskBucket, Long> mine = new LinkedHashMap<>(
+                free.isEmpty()
+                        ? Map.of()
+                        : FairShares.free(
+                                view.clusterForFreeTasks(), view.self().key(), free));
         for (TaskTable.QueueHead head : heads) {
             if (stalled.contains(head)
                     && view.takes(view.self().name(), bucket(head).placement())) {
                 mine.put(bucket(head), head.count());
             }
-        }
-        if (!free.isEmpty()) {
-            FairShares.free(view.clusterForFreeTasks(), view.self().key(), free).forEach(mine::putIfAbsent);
         }
         mine.values().removeIf(count -> count == 0);
         taking = !mine.isEmpty();
@@ -76,7 +80,7 @@ public final class Preempter {
         }
         int taken = taker.take(view, batch -> {
             List<TaskRow> rows = new ArrayList<>();
-            FairShares.inOneBatch(mine, budget.batch()).forEach((bucket, wanted) -> {
+            FairShares.inOneBatch(inTurn(mine), budget.batch()).forEach((bucket, wanted) -> {
                 long among = wanted * free.getOrDefault(bucket, wanted) / mine.getOrDefault(bucket, wanted);
                 rows.addAll(lockShare(view, batch, bucket, wanted.intValue(), (int) among));
             });
@@ -84,7 +88,17 @@ public final class Preempter {
         });
         // If it got none, somebody keeps them locked, and balance must not wait for that.
         taking = taken > 0;
+        turn = taken < mine.values().stream().mapToLong(Long::longValue).sum() ? turn + 1 : 0;
         return taken == budget.batch() ? Timings.NOW : taken > 0 ? Timings.SOON : Timings.BRISK;
+    }
+
+    /** Each bucket goes first in its turn, or one that keeps filling a batch would keep the others out. */
+    private Map<TaskBucket, Long> inTurn(Map<TaskBucket, Long> share) {
+        List<Map.Entry<TaskBucket, Long>> buckets = new ArrayList<>(share.entrySet());
+        Collections.rotate(buckets, -turn);
+        Map<TaskBucket, Long> turned = new LinkedHashMap<>();
+        buckets.forEach(bucket -> turned.put(bucket.getKey(), bucket.getValue()));
+        return turned;
     }
 
     /** Takes its rows from all along the first so many, since neighbours often share an instant. */
