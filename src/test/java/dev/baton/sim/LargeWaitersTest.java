@@ -7,6 +7,9 @@ import dev.baton.model.QualifiedName;
 import dev.baton.model.ResultRow;
 import dev.baton.model.RunRow;
 import dev.baton.sim.memory.Draft;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,6 +42,38 @@ class LargeWaitersTest {
         cluster.pass(3);
         assertThat(cluster.db.tasks()).hasSize(ahead);
         assertThat(cluster.db.freshResults()).isEmpty();
+    }
+
+    /** Waits are read in the order of a hash, and the results in one batch have more of them than are read. */
+    @Test
+    void aResultIsNotOvertakenForAsLongAsThereIsABacklog() {
+        cluster.budget = new Budget(5, 100, 1 << 20);
+        cluster.start("a");
+        cluster.enqueue(600, (draft, i) -> {
+            draft.flow = "f" + i / 3;
+            draft.needs = "go, never";
+        });
+        cluster.await(() -> cluster.db.waits().size() == 1200);
+        cluster.pass(10);
+        cluster.stallWork("a", 1);
+        for (int i = 0; i < 200; i++) {
+            QualifiedName name = new QualifiedName("f" + i, "go");
+            cluster.commit(user -> user.signal(name, ResultRow.Ending.SUCCEEDED, null));
+            cluster.pass(0.001);
+        }
+        List<Integer> overtakers = new ArrayList<>();
+        cluster.beforeStatement = what -> {
+            int[] fresh = cluster.db.freshResults().stream()
+                    .mapToInt(result -> Integer.parseInt(result.key().flow().substring(1)))
+                    .sorted()
+                    .toArray();
+            if (fresh.length > 0) {
+                overtakers.add(200 - fresh[0] - fresh.length);
+            }
+        };
+
+        cluster.await(() -> cluster.db.freshResults().isEmpty());
+        assertThat(Collections.max(overtakers)).isLessThan(20);
     }
 
     /** The result is fresh again at every round, and its two waiters fill a transaction. */

@@ -159,6 +159,8 @@ final class ResultWaiters {
         Long cut = waits.size() < budget.batch()
                 ? null
                 : waits.get(waits.size() - 1).topic();
+        // Waits come in the order of their topics, so newer results could keep the oldest beyond the cut.
+        List<Long> oldest = requireNonNull(topics.get(results.get(0)));
         topics.forEach((result, its) -> {
             if (taken.contains(result.row().key()) || namesakes.size() == budget.batch()) {
                 return;
@@ -169,7 +171,7 @@ final class ResultWaiters {
                         its.stream()
                                 .flatMap(topic -> byTopic.getOrDefault(topic, List.of()).stream())
                                 .toList());
-            } else if (its.contains(cut)) {
+            } else if (its.contains(cut) || its.equals(oldest)) {
                 search.beginWalk(result);
             }
         });
