@@ -15,6 +15,7 @@ import dev.baton.model.Survey;
 import dev.baton.model.TaskBucket;
 import dev.baton.model.TaskRow;
 import dev.baton.model.TaskState;
+import dev.baton.model.Timings;
 import dev.baton.model.UserColumn;
 import dev.baton.protocol.ClusterView;
 import java.time.Instant;
@@ -34,7 +35,7 @@ final class RecoveryCheck {
     private static final long LONGEST_PERIOD = 4 * Timeline.SECOND;
 
     /** A run that waits for a limit may be put off in its row, at first for about so long. */
-    private static final long PUT_OFF = 5 * Timeline.SECOND;
+    private static final long PUT_OFF = Timings.SHORTEST_PUT_OFF.plusSeconds(1).toNanos();
 
     private final World world;
     private final long calmSince;
@@ -161,7 +162,7 @@ final class RecoveryCheck {
         if (TaskGenerator.DISTANT_SCHEDULE.equals(d.schedule())) {
             return null;
         }
-        return running(task) == !d.paused() ? null : d.paused() ? "running in a pause" : "not running";
+        return running(task, row) == !d.paused() ? null : d.paused() ? "running in a pause" : "not running";
     }
 
     /** Whether a node of the new build is in service that may run such a task. */
@@ -171,7 +172,7 @@ final class RecoveryCheck {
                         && view.takes(machine.name, new Placement(placement.handler(), placement.tag(), machine.name)));
     }
 
-    private boolean running(SimTask task) {
+    private boolean running(SimTask task, TaskRow row) {
         if (task.runs.isEmpty()) {
             return false;
         }
@@ -179,9 +180,7 @@ final class RecoveryCheck {
         if (task.kind == SimTask.Kind.SERVICE) {
             return last.fate == SimRun.Fate.GOING && last.kind == SimTask.Kind.SERVICE;
         }
-        long putOff = world.scenario.limits()
-                        && !task.definition().paused()
-                        && world.limitWaits.bottleneck(world.db.task(task.id)) != null
+        long putOff = world.scenario.limits() && !task.definition().paused() && world.limitWaits.bottleneck(row) != null
                 ? PUT_OFF
                 : 0;
         return last.beganAt > calmSince

@@ -76,12 +76,13 @@ final class Simulation {
             goodChecks = problem == null ? goodChecks + 1 : 0;
             if (problem != null) {
                 world.log("calm", problem::detail);
-
                 last = problem;
             } else if (now - world.checks.movedAt >= NO_MOVES_FOR && goodChecks >= GOOD_CHECKS) {
                 return;
             }
-            deadline = Math.max(deadline, world.killers.backOffUntil() + AFTER_BACK_OFF);
+            if (now - calmSince < LONGEST_CALM) {
+                deadline = Math.max(deadline, world.killers.backOffUntil() + AFTER_BACK_OFF);
+            }
             if (now > deadline) {
                 if (last == null || now - world.checks.movedAt < 2 * NO_MOVES_FOR) {
                     world.fail(Check.SETTLES, "tasks are still moving");
