@@ -4,6 +4,7 @@ import dev.baton.model.TaskBucket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,12 +45,17 @@ public final class FairShares {
         return mine;
     }
 
-    /** The part of a share that goes into one batch. Buckets get like parts, so a long queue holds up no other. */
-    public static Map<TaskBucket, Long> inOneBatch(Map<TaskBucket, Long> share, int batch) {
+    /**
+     * The part of a share that goes into one batch. Buckets get like parts, so a long queue holds up no other. Each
+     * goes first in its turn, or one whose payloads fill the batch would keep the others out.
+     */
+    public static Map<TaskBucket, Long> inOneBatch(Map<TaskBucket, Long> share, int batch, int turn) {
+        List<Map.Entry<TaskBucket, Long>> buckets = new ArrayList<>(share.entrySet());
+        Collections.rotate(buckets, -turn);
         Map<TaskBucket, Long> part = new LinkedHashMap<>();
         long room = batch;
         for (long most : new long[] {Math.max(1, batch / Math.max(1, share.size())), batch}) {
-            for (Map.Entry<TaskBucket, Long> bucket : share.entrySet()) {
+            for (Map.Entry<TaskBucket, Long> bucket : buckets) {
                 long more = Math.min(room, Math.min(most, bucket.getValue()) - part.getOrDefault(bucket.getKey(), 0L));
                 if (more > 0) {
                     part.merge(bucket.getKey(), more, Long::sum);

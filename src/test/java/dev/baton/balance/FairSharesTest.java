@@ -76,7 +76,10 @@ class FairSharesTest {
         Map<TaskBucket, Long> share = new LinkedHashMap<>();
         share.put(World.bucket(2), 5000L);
         share.put(World.LIGHT, 3L);
-        assertThat(FairShares.inOneBatch(share, 999)).isEqualTo(Map.of(World.bucket(2), 996L, World.LIGHT, 3L));
-        assertThat(FairShares.inOneBatch(share, 2)).isEqualTo(Map.of(World.bucket(2), 1L, World.LIGHT, 1L));
+        assertThat(FairShares.inOneBatch(share, 999, 0)).isEqualTo(Map.of(World.bucket(2), 996L, World.LIGHT, 3L));
+        assertThat(FairShares.inOneBatch(share, 2, 0)).isEqualTo(Map.of(World.bucket(2), 1L, World.LIGHT, 1L));
+        assertThat(List.of(0, 1, 2))
+                .flatMap(turn -> FairShares.inOneBatch(share, 1, turn).keySet())
+                .containsExactly(World.bucket(2), World.LIGHT, World.bucket(2));
     }
 }

@@ -14,7 +14,6 @@ import dev.baton.store.Store;
 import dev.baton.store.TaskTable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +79,7 @@ public final class Preempter {
         }
         int taken = taker.take(view, batch -> {
             List<TaskRow> rows = new ArrayList<>();
-            FairShares.inOneBatch(inTurn(mine), budget.batch()).forEach((bucket, wanted) -> {
+            FairShares.inOneBatch(mine, budget.batch(), turn).forEach((bucket, wanted) -> {
                 long among = wanted * free.getOrDefault(bucket, wanted) / mine.getOrDefault(bucket, wanted);
                 rows.addAll(lockShare(view, batch, bucket, wanted.intValue(), (int) among));
             });
@@ -90,15 +89,6 @@ public final class Preempter {
         taking = taken > 0;
         turn = taken < mine.values().stream().mapToLong(Long::longValue).sum() ? turn + 1 : 0;
         return taken == budget.batch() ? Timings.NOW : taken > 0 ? Timings.SOON : Timings.BRISK;
-    }
-
-    /** Each bucket goes first in its turn, or one that keeps filling a batch would keep the others out. */
-    private Map<TaskBucket, Long> inTurn(Map<TaskBucket, Long> share) {
-        List<Map.Entry<TaskBucket, Long>> buckets = new ArrayList<>(share.entrySet());
-        Collections.rotate(buckets, -turn);
-        Map<TaskBucket, Long> turned = new LinkedHashMap<>();
-        buckets.forEach(bucket -> turned.put(bucket.getKey(), bucket.getValue()));
-        return turned;
     }
 
     /** Takes its rows from all along the first so many, since neighbours often share an instant. */
