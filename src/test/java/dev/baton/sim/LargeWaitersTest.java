@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A result whose waiters are too large to be judged in one transaction. In virtual time. */
@@ -45,18 +46,19 @@ class LargeWaitersTest {
     }
 
     /** Waits are read in the order of a hash, and the results in one batch have more of them than are read. */
-    @Test
-    void aResultIsNotOvertakenForAsLongAsThereIsABacklog() {
-        cluster.budget = new Budget(5, 100, 1 << 20);
+    @ParameterizedTest
+    @CsvSource({"5, 200", "30, 500"})
+    void aResultIsNotOvertakenForAsLongAsThereIsABacklog(int batch, int flows) {
+        cluster.budget = new Budget(batch, 100, 1 << 20);
         cluster.start("a");
-        cluster.enqueue(600, (draft, i) -> {
+        cluster.enqueue(3 * flows, (draft, i) -> {
             draft.flow = "f" + i / 3;
             draft.needs = "go, never";
         });
-        cluster.await(() -> cluster.db.waits().size() == 1200);
+        cluster.await(() -> cluster.db.waits().size() == 6 * flows);
         cluster.pass(10);
         cluster.stallWork("a", 1);
-        for (int i = 0; i < 200; i++) {
+        for (int i = 0; i < flows; i++) {
             QualifiedName name = new QualifiedName("f" + i, "go");
             cluster.commit(user -> user.signal(name, ResultRow.Ending.SUCCEEDED, null));
             cluster.pass(0.001);
@@ -68,12 +70,12 @@ class LargeWaitersTest {
                     .sorted()
                     .toArray();
             if (fresh.length > 0) {
-                overtakers.add(200 - fresh[0] - fresh.length);
+                overtakers.add(flows - fresh[0] - fresh.length);
             }
         };
 
         cluster.await(() -> cluster.db.freshResults().isEmpty());
-        assertThat(Collections.max(overtakers)).isLessThan(20);
+        assertThat(Collections.max(overtakers)).isLessThan(2 * batch);
     }
 
     /** The result is fresh again at every round, and its two waiters fill a transaction. */

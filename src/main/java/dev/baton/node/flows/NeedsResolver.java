@@ -97,9 +97,7 @@ public final class NeedsResolver {
         boolean progressed = round.progressed;
         // A node can store several batches of results in a round. If it settled only one, they would pile up.
         for (int done = budget.batch();
-                done < budget.unstoredResults()
-                        && round.search.settled() == budget.batch()
-                        && !clock.passed(began, Timings.IDLE);
+                done < budget.unstoredResults() && round.search.hasMore() && !clock.passed(began, Timings.IDLE);
                 done += budget.batch()) {
             round = commit(new Round(view, false, false));
         }

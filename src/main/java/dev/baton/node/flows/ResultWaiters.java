@@ -55,12 +55,16 @@ final class ResultWaiters {
         /** The walks as they are once it has committed; null for one that is over. */
         private final Map<List<Long>, @Nullable Walk> walks = new LinkedHashMap<>();
 
+        /** How far it has looked through the fresh results. */
         private Instant lastStamp = Instant.EPOCH;
-        private boolean moved;
-        private int settled;
 
-        int settled() {
-            return settled;
+        private boolean moved;
+        private boolean narrowed;
+        private boolean more;
+
+        /** Whether it has settled results, and had no room for further ones. */
+        boolean hasMore() {
+            return more;
         }
 
         private void beginWalk(Fresh result) {
@@ -136,12 +140,21 @@ final class ResultWaiters {
         return search;
     }
 
-    private void findTogether(Search search, List<Fresh> results) {
-        Map<Fresh, List<Long>> topics = new LinkedHashMap<>();
-        results.forEach(result -> topics.put(result, topics(result)));
-        List<WaitRow> waits = store.waits()
-                .onTopics(
-                        topics.values().stream().flatMap(List::stream).collect(Collectors.toSet()), 0, budget.batch());
+    /** Takes as many of the oldest results as it can read all waits of. If the very oldest has too many, that gets a walk. */
+    private void findTogether(Search search, List<Fresh> fresh) {
+        Map<List<Long>, List<Fresh>> alike = fresh.stream()
+                .collect(Collectors.groupingBy(ResultWaiters::topics, LinkedHashMap::new, Collectors.toList()));
+        List<List<Fresh>> groups = List.copyOf(alike.values());
+        List<List<Long>> topics = List.copyOf(alike.keySet());
+        int count = groups.size();
+        List<WaitRow> waits = waitsOn(topics);
+        while (waits.size() > budget.batch() && count > 1) {
+            count /= 2;
+            search.narrowed = true;
+            waits = waitsOn(topics.subList(0, count));
+            search.lastStamp = groups.get(count - 1).get(0).stamp();
+        }
+        List<Fresh> results = groups.stream().limit(count).flatMap(List::stream).toList();
         Map<Long, List<Long>> byTopic = waits.stream()
                 .collect(Collectors.groupingBy(
                         WaitRow::topic, Collectors.mapping(WaitRow::taskId, Collectors.toList())));
@@ -156,25 +169,26 @@ final class ResultWaiters {
         search.taskIds.addAll(new TreeSet<>(namesakes.keySet()));
         waits.forEach(wait -> search.taskIds.add(wait.taskId()));
         Set<QualifiedName> taken = new HashSet<>(namesakes.values());
-        Long cut = waits.size() < budget.batch()
-                ? null
-                : waits.get(waits.size() - 1).topic();
-        // Waits come in the order of their topics, so newer results could keep the oldest beyond the cut.
-        List<Long> oldest = requireNonNull(topics.get(results.get(0)));
-        topics.forEach((result, its) -> {
+        for (Fresh result : results) {
             if (taken.contains(result.row().key()) || namesakes.size() == budget.batch()) {
-                return;
+                continue;
             }
-            if (cut == null || its.stream().allMatch(topic -> topic < cut)) {
+            if (waits.size() > budget.batch()) {
+                search.beginWalk(result);
+            } else {
                 search.complete.put(
                         result,
-                        its.stream()
+                        topics(result).stream()
                                 .flatMap(topic -> byTopic.getOrDefault(topic, List.of()).stream())
                                 .toList());
-            } else if (its.contains(cut) || its.equals(oldest)) {
-                search.beginWalk(result);
             }
-        });
+        }
+    }
+
+    /** One more than a batch shows that there are too many. */
+    private List<WaitRow> waitsOn(List<List<Long>> topics) {
+        return store.waits()
+                .onTopics(topics.stream().flatMap(List::stream).collect(Collectors.toSet()), 0, budget.batch() + 1);
     }
 
     /**
@@ -213,7 +227,7 @@ final class ResultWaiters {
         if (!done.isEmpty()) {
             store.results().settle(done);
         }
-        search.settled = done.size();
+        search.more = done.size() == budget.batch() || (search.narrowed && !done.isEmpty());
         search.moved |= !done.isEmpty();
         return search.moved;
     }
