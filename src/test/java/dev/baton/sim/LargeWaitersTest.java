@@ -7,6 +7,7 @@ import dev.baton.model.QualifiedName;
 import dev.baton.model.ResultRow;
 import dev.baton.model.RunRow;
 import dev.baton.sim.memory.Draft;
+import dev.baton.sim.memory.MemoryUser;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -76,6 +77,87 @@ class LargeWaitersTest {
 
         cluster.await(() -> cluster.db.freshResults().isEmpty());
         assertThat(Collections.max(overtakers)).isLessThan(2 * batch);
+    }
+
+    /** The results have one stamp, and no two of them fit in a batch with their waiters. */
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "a b", "a c", "a b c"})
+    void lockedWaitersHoldUpNoOtherResult(String stuck) {
+        cluster.budget = new Budget(5, 100, 1 << 20);
+        cluster.start("a");
+        List<String> flows = List.of("a", "b", "c", "d");
+        cluster.enqueue(3 * flows.size(), (draft, i) -> {
+            draft.flow = flows.get(i / 3);
+            draft.needs = "go";
+        });
+        cluster.pass(3);
+        MemoryUser person = cluster.db.user();
+        List<String> locked = List.of(stuck.split(" "));
+        locked.forEach(
+                flow -> assertThat(person.tryLock(3L * flows.indexOf(flow) + 1)).isTrue());
+
+        cluster.commit(user ->
+                flows.forEach(flow -> user.signal(new QualifiedName(flow, "go"), ResultRow.Ending.SUCCEEDED, null)));
+        cluster.await(() -> cluster.db.tasks().size() == locked.size());
+        person.transaction().commit();
+        cluster.await(() -> cluster.ended.size() == 3 * flows.size());
+    }
+
+    /** Two results have more waiters between them than fit in a batch. A person keeps those of the older one locked. */
+    private void signalBehindLockedWaiters() {
+        cluster.budget = new Budget(5, 100, 1 << 20);
+        cluster.start("a");
+        cluster.enqueue(6, (draft, i) -> {
+            draft.flow = i < 3 ? "locked" : "other";
+            draft.needs = "go";
+            draft.needsRule = "failed";
+        });
+        cluster.pass(3);
+        assertThat(List.of(1L, 2L, 3L)).allMatch(cluster.db.user()::tryLock);
+        cluster.commit(LargeWaitersTest::signalBoth);
+    }
+
+    private static void signalBoth(MemoryUser user) {
+        user.signal(new QualifiedName("locked", "go"), ResultRow.Ending.FAILED, null);
+        user.signal(new QualifiedName("other", "go"), ResultRow.Ending.FAILED, null);
+    }
+
+    private void awaitTheOthers() {
+        cluster.await(() -> cluster.ended.size() == 3);
+        assertThat(cluster.ended).extracting(RunRow::taskId).containsExactlyInAnyOrder(4L, 5L, 6L);
+    }
+
+    @Test
+    void aResultKeepsItsPlaceWhenItIsSignalledAgain() {
+        signalBehindLockedWaiters();
+        cluster.beforeStatement = what -> {
+            if (what.equals("find fresh results")) {
+                cluster.commit(user -> user.signal(
+                        new QualifiedName("other", "go"), ResultRow.Ending.FAILED, "at " + cluster.time.now()));
+            }
+        };
+
+        awaitTheOthers();
+    }
+
+    /** A write that changes nothing locks the rows, as another node would. */
+    @Test
+    void aResultKeepsItsPlaceWhileItIsLockedInEveryOtherRound() {
+        signalBehindLockedWaiters();
+        List<MemoryUser> holding = new ArrayList<>();
+        cluster.beforeStatement = what -> {
+            if (!what.equals("find fresh results")) {
+                return;
+            }
+            if (holding.isEmpty()) {
+                holding.add(cluster.db.user());
+                signalBoth(holding.get(0));
+            } else {
+                holding.remove(0).transaction().commit();
+            }
+        };
+
+        awaitTheOthers();
     }
 
     /** The result is fresh again at every round, and its two waiters fill a transaction. */

@@ -9,12 +9,14 @@ import dev.baton.model.QualifiedName;
 import dev.baton.model.ResultRow;
 import dev.baton.model.WaitRow;
 import dev.baton.node.write.ByteLimit;
+import dev.baton.store.ResultTable;
 import dev.baton.store.ResultTable.Fresh;
 import dev.baton.store.Store;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -55,9 +58,7 @@ final class ResultWaiters {
         /** The walks as they are once it has committed; null for one that is over. */
         private final Map<List<Long>, @Nullable Walk> walks = new LinkedHashMap<>();
 
-        /** How far it has looked through the fresh results. */
         private Instant lastStamp = Instant.EPOCH;
-
         private boolean moved;
         private boolean narrowed;
         private boolean more;
@@ -84,6 +85,9 @@ final class ResultWaiters {
 
     /** By their topics. The one that has waited longest comes first. A walk that is forgotten only begins again. */
     private final Map<List<Long>, Walk> walks = new LinkedHashMap<>();
+
+    /** The places in line, by topics, of results that did not all fit in one transaction. Others stand at their stamps. */
+    private final Map<List<Long>, Instant> places = new LinkedHashMap<>();
 
     /** Moves on past results whose waiters somebody keeps locked, so that they hold up no others. */
     private Instant from = Instant.EPOCH;
@@ -140,21 +144,28 @@ final class ResultWaiters {
         return search;
     }
 
-    /** Takes as many of the oldest results as it can read all waits of. If the very oldest has too many, that gets a walk. */
+    /** Takes as many results from the head of the line as it can read all waits of. If the first has too many, that gets a walk. */
     private void findTogether(Search search, List<Fresh> fresh) {
         Map<List<Long>, List<Fresh>> alike = fresh.stream()
                 .collect(Collectors.groupingBy(ResultWaiters::topics, LinkedHashMap::new, Collectors.toList()));
-        List<List<Fresh>> groups = List.copyOf(alike.values());
-        List<List<Long>> topics = List.copyOf(alike.keySet());
-        int count = groups.size();
-        List<WaitRow> waits = waitsOn(topics);
+        Function<List<Long>, Instant> place = topics -> places.getOrDefault(
+                topics, requireNonNull(alike.get(topics)).get(0).stamp());
+        List<List<Long>> line =
+                alike.keySet().stream().sorted(Comparator.comparing(place)).toList();
+        int count = line.size();
+        List<WaitRow> waits = waitsOn(line);
         while (waits.size() > budget.batch() && count > 1) {
             count /= 2;
-            search.narrowed = true;
-            waits = waitsOn(topics.subList(0, count));
-            search.lastStamp = groups.get(count - 1).get(0).stamp();
+            waits = waitsOn(line.subList(0, count));
         }
-        List<Fresh> results = groups.stream().limit(count).flatMap(List::stream).toList();
+        search.narrowed = count < line.size();
+        if (search.narrowed) {
+            sendToTheBack(line, count, place);
+        }
+        List<Fresh> results = line.stream()
+                .limit(count)
+                .flatMap(topics -> requireNonNull(alike.get(topics)).stream())
+                .toList();
         Map<Long, List<Long>> byTopic = waits.stream()
                 .collect(Collectors.groupingBy(
                         WaitRow::topic, Collectors.mapping(WaitRow::taskId, Collectors.toList())));
@@ -182,6 +193,19 @@ final class ResultWaiters {
                                 .flatMap(topic -> byTopic.getOrDefault(topic, List.of()).stream())
                                 .toList());
             }
+        }
+    }
+
+    /** The first so many have had their turn, so a locked waiter of theirs holds up no others. The rest keep their places. */
+    private void sendToTheBack(List<List<Long>> line, int count, Function<List<Long>, Instant> place) {
+        Instant back = place.apply(line.get(line.size() - 1)).plus(1, ChronoUnit.MICROS);
+        for (int i = 0; i < line.size(); i++) {
+            Instant next = i < count ? back : place.apply(line.get(i));
+            places.remove(line.get(i));
+            places.put(line.get(i), next);
+        }
+        while (places.size() > ResultTable.FRESH_REACH * budget.batch()) {
+            places.remove(places.keySet().iterator().next());
         }
     }
 
