@@ -111,7 +111,8 @@ public final class JobFetcher {
         if (!work.readyLists()) {
             finder.forgetAll();
         }
-        if (!(work.ready() || work.readyLists()) || dispatcher.keepsJobsOut()) {
+        if (!(work.ready() || work.readyLists())
+                || dispatcher.keepsJobsOut(view.settings().paused())) {
             known.countedPlain(List.of(), Set.of());
             flowing = Set.of();
             dispatcher.plan(List.of());

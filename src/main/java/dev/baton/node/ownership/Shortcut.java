@@ -35,9 +35,10 @@ public record Shortcut(
      */
     public List<Reviews.Reviewed> take(
             ClusterView view, WriteBatch batch, List<Reviews.Reviewed> ready, boolean anyway) {
+        boolean paused = view.settings().paused();
         boolean open = (anyway || (budget.isMany(ready.size()) && !readyJobsWait.getAsBoolean()))
-                && !view.settings().paused()
-                && !dispatcher.keepsJobsOut()
+                && !paused
+                && !dispatcher.keepsJobsOut(paused)
                 && knowsLimitsOf.test(
                         view, ready.stream().map(Reviews.Reviewed::row).toList());
         JobRoom room = new JobRoom(dispatcher);
