@@ -12,47 +12,49 @@ class FailingPollTest {
     private static final int JOBS = 200;
 
     private final CalmCluster cluster = new CalmCluster();
-    private int mostWaiting;
+    private int mostClaimed;
 
     @BeforeEach
     void start() {
         cluster.budget = new Budget(5, 100, 1 << 20);
         cluster.threads = 4;
         cluster.start("a");
-        cluster.beforeRun = definition ->
-                mostWaiting = Math.max(mostWaiting, cluster.node("a").status().waiting());
         cluster.pass(1);
     }
 
     @Test
     void itTakesNoJobsBeyondItsHorizon() {
-        failPolls();
+        fail("poll");
         cluster.pass(3);
         cluster.enqueue(JOBS, (draft, i) -> draft.runAt = cluster.time.instant());
         cluster.pass(5);
 
-        assertThatAllRunWithFewWaiting();
+        assertThatNoneWasTakenAndAllRunLater();
     }
 
-    /** The poll is what tells the dispatcher of a pause, and it backs off from its second failure on. */
+    /** The poll tells the dispatcher of a pause, once it has read the limits. Its horizon lasts over a second more. */
     @Test
     void itTakesNoJobsUntilItHasHeardThatAPauseIsOver() {
         pause(true);
+        cluster.commit(user -> user.limit("other", "", 1, null, false, false));
         cluster.enqueue(JOBS, (draft, i) -> {});
-        cluster.pass(2);
-        long polls = cluster.statements.get("poll");
-        failPolls();
-        cluster.await(() -> cluster.statements.get("poll") == polls + 2);
+        cluster.pass(3);
+        fail("digest of limits");
         pause(false);
-        cluster.pass(0.9);
+        cluster.pass(3);
 
-        assertThatAllRunWithFewWaiting();
+        assertThatNoneWasTakenAndAllRunLater();
     }
 
-    private void failPolls() {
+    private void fail(String statement) {
         cluster.beforeStatement = what -> {
-            if (what.equals("poll")) {
-                throw new IllegalStateException("the poll fails");
+            cluster.db
+                    .survey()
+                    .claims()
+                    .forEach(claim ->
+                            mostClaimed = Math.max(mostClaimed, claim.taskIds().size()));
+            if (what.equals(statement)) {
+                throw new IllegalStateException(what + " fails");
             }
         };
     }
@@ -61,9 +63,9 @@ class FailingPollTest {
         cluster.commit(user -> user.settings(old -> MemoryUser.with(old, paused, old.election(), old.lease())));
     }
 
-    private void assertThatAllRunWithFewWaiting() {
+    private void assertThatNoneWasTakenAndAllRunLater() {
         cluster.beforeStatement = what -> {};
         cluster.await(() -> cluster.ended.size() == JOBS);
-        assertThat(mostWaiting).isLessThanOrEqualTo(cluster.budget.jobs() + cluster.threads);
+        assertThat(mostClaimed).isZero();
     }
 }
