@@ -139,6 +139,18 @@ class LimitTurnsTest {
         cluster.await(() -> cluster.db.task(20) == null);
     }
 
+    /** Quick runs let it take many ahead, and then a long one keeps its only thread. */
+    @Test
+    void aNodeThatHoldsMoreRevivedJobsThanAPollListsTakesNoFurtherOnes() {
+        enqueueRefusedJobs(200, (job, index) -> {});
+        cluster.budget = new Budget(20, 8, 1 << 20);
+        cluster.threads = 1;
+        cluster.runMillis = task -> cluster.ended.size() < 5 ? 1 : 60_000;
+        cluster.start("new");
+        cluster.pass(30);
+        assertThat(heldJobs()).isBetween(10L, cluster.budget.jobs() + 1L);
+    }
+
     private long heldJobs() {
         return LongStream.rangeClosed(1, 200)
                 .mapToObj(cluster.db::task)

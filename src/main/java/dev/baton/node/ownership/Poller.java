@@ -146,6 +146,8 @@ public final class Poller {
         listed = with(listed, remembered);
         if (overflowed) {
             listed = with(listed, priorities.find(view.self().incarnation(), horizon));
+            // A job that lost its slot would still be held, and make room for yet another.
+            listed = with(listed, intake.heldJobs());
         }
         List<Long> stale = intake.toRead(listed);
         List<TaskRow> rows = readMine(view, stale);

@@ -91,6 +91,16 @@ public record PollIntake(Dispatcher dispatcher, Slots slots, DbClock clock, Clai
         }
     }
 
+    /** The one-offs that have slots, and are held by their rows and not by a claim. */
+    public List<Long> heldJobs() {
+        synchronized (dispatcher) {
+            return dispatcher.slots.values().stream()
+                    .filter(slot -> slot.spec.oneOff() && !slot.gone() && claims.get(slot.id) == null)
+                    .map(slot -> slot.id)
+                    .toList();
+        }
+    }
+
     /** These remembered tasks have turned out not to be this node's. */
     public void forget(List<Long> ids) {
         synchronized (dispatcher) {
