@@ -57,7 +57,7 @@ public final class StartOrder<S> {
      * @param waiting in the order in which the line itself would start them
      * @param cost how much of a thread one run takes: 1, or less if several fit into the time that is handed out
      * @param spare how many threads it must leave free for others. That does not bind its first thread, nor a run whose
-     *     priority is above that of one that it has going.
+     *     priority is above that of one that it has going, nor a thread that it is owed and a recurring run would take.
      */
     public record Line<S>(
             Object team, boolean recurring, List<Waiting<S>> waiting, Share share, double cost, int spare, Room room) {}
@@ -140,7 +140,9 @@ public final class StartOrder<S> {
         }
         Contender<S> best = null;
         for (Contender<S> each : contenders) {
-            if (wantsMore(each) && findsThread(each, bestRank) && (best == null || ORDER.compare(each, best) < 0)) {
+            if (wantsMore(each)
+                    && (findsThread(each, bestRank) || competes(each, bestRank))
+                    && (best == null || ORDER.compare(each, best) < 0)) {
                 best = each;
             }
         }
@@ -157,6 +159,18 @@ public final class StartOrder<S> {
         long rank = one.head().rank();
         boolean mayUseSpare = rank == bestRank && (one.threads < 1 || rank < one.lowestRank);
         return free > (mayUseSpare ? 0 : one.line.spare());
+    }
+
+    /** One-offs that are owed a thread may have any that a recurring run would take, as that one would not stay free either. */
+    private boolean competes(Contender<S> one, long bestRank) {
+        return !one.line.recurring()
+                && one.goesFirst()
+                && one.head().rank() == bestRank
+                && contenders.stream()
+                        .anyMatch(other -> other.line.recurring()
+                                && wantsMore(other)
+                                && other.head().rank() == bestRank
+                                && free > other.line.spare());
     }
 
     private S serve(Contender<S> one) {

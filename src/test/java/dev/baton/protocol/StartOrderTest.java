@@ -85,6 +85,19 @@ class StartOrderTest {
     }
 
     @Test
+    void jobsBehindALongRunCompeteForTheLastThreadOnlyIfARecurringRunWouldTakeIt() {
+        a.owed = true;
+        a.threads = 1;
+        a.spare = 1;
+        b.recurring = true;
+        b.threads = 2;
+        assertThat(deal(1)).isEqualTo("a");
+        assertThat(deal(1, a)).isEmpty();
+        b.spare = 1;
+        assertThat(deal(1)).isEmpty();
+    }
+
+    @Test
     void theLineWithFewestThreadsGoesFirstThenTheOneServedLongestAgoThenTheOldest() {
         a.threads = 2;
         assertThat(deal(6)).isEqualTo("bbabab");

@@ -98,4 +98,21 @@ class WaitingTimeTest {
                 .count();
         assertThat(started / 3200.0).isGreaterThan(share);
     }
+
+    /** The recurring tasks take every thread as it comes free, so there is never one to spare. */
+    @Test
+    void jobsGoOnBehindALongOneWhileRecurringTasksOverloadTheNode() {
+        int recurring = 20;
+        cluster.threads = 8;
+        cluster.runMillis = task -> task <= recurring ? 900 + task : task == recurring + 1 ? 3_600_000 : 300;
+        cluster.start("a");
+        cluster.insert(recurring, "@every 1s", (draft, i) -> draft.misfire = "all");
+        cluster.pass(5);
+        cluster.enqueue(30, (draft, i) -> {});
+
+        cluster.await(() ->
+                cluster.ended.stream().filter(run -> run.taskId() > recurring).count() >= 10);
+        assertThat(cluster.db.task(recurring + 1).state().activity().runningSince())
+                .isNotNull();
+    }
 }
