@@ -113,11 +113,18 @@ final class LostWorkCheck {
                     && (d.get(UserColumn.MISFIRE).equals("all")
                             || (instant.isAfter(first)
                                     && hasNoCauseToMiss(d)
+                                    && !missedSinceDowntime(instant)
                                     && !((world.scenario.steady() || world.scenario.limits())
                                             && fellBehind(schedule, instant))))) {
                 world.fail(Check.NOTHING_LOST, task + " let " + instant + " go with no cause");
             }
         }
+    }
+
+    /** Such instants come before the first run, unless a limit had put that off for an earlier one. */
+    private boolean missedSinceDowntime(Instant instant) {
+        return world.scenario.limits()
+                && missedRows(instant).anyMatch(run -> !run.scheduledAt().isAfter(task.downUntil));
     }
 
     /** A task lets instants go once it is a minute behind. Only the overload of a steady seed, or a limit, holds it up for that long. */

@@ -184,6 +184,9 @@ final class SafetyChecks {
         }
         TaskState was = before.state();
         TaskState is = after.state();
+        if (is.lastMove().lapse() == LastMove.Lapse.DOWNTIME && was.lastMove().lapse() == null) {
+            tasks.get(is.id()).downUntil = world.time.instant();
+        }
         world.exemptions.noteWrite(was, is);
         world.shortcuts.written(was, is);
         world.killers.written(before, after);

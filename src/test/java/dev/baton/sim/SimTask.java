@@ -94,6 +94,9 @@ final class SimTask {
     /** Whether, after that, a holder has left without releasing it. */
     boolean leftLocked;
 
+    /** When it was last taken after a time in which no node that could run it was up. */
+    Instant downUntil = Instant.MIN;
+
     SimTask(long id, Kind kind, Behaviour behaviour) {
         this.id = id;
         this.kind = kind;
