@@ -42,8 +42,9 @@ public final class StartOrder<S> {
      * @param servedAt a number that rises with every start, as it was at this line's last
      * @param lowestRank the rank of its run with the lowest priority; {@link Long#MIN_VALUE} if it has none
      * @param owed whether recurring tasks have passed it over for a while, and it has no run going but long ones
+     * @param young how many of its runs are not long ones yet, so that their threads are likely to come back
      */
-    public record Share(int threads, long servedAt, long lowestRank, boolean owed) {}
+    public record Share(int threads, long servedAt, long lowestRank, boolean owed, int young) {}
 
     /** How many more threads a handler may have on this node, for all its lines together. */
     public record Room(String handler, int threads) {
@@ -57,7 +58,7 @@ public final class StartOrder<S> {
      * @param waiting in the order in which the line itself would start them
      * @param cost how much of a thread one run takes: 1, or less if several fit into the time that is handed out
      * @param spare how many threads it must leave free for others. That does not bind its first thread, nor a run whose
-     *     priority is above that of one that it has going, nor a thread that it is owed and a recurring run would take.
+     *     priority is above that of one that it has going, nor one that it is owed under an overload of recurring tasks.
      */
     public record Line<S>(
             Object team, boolean recurring, List<Waiting<S>> waiting, Share share, double cost, int spare, Room room) {}
@@ -161,7 +162,10 @@ public final class StartOrder<S> {
         return free > (mayUseSpare ? 0 : one.line.spare());
     }
 
-    /** One-offs that are owed a thread may have any that a recurring run would take, as that one would not stay free either. */
+    /**
+     * One-offs that are owed a thread may have one that a recurring run would take, as it would not stay free either. But they
+     * may keep it for long, so the recurring tasks must have more threads that come back than the one-offs have in all.
+     */
     private boolean competes(Contender<S> one, long bestRank) {
         return !one.line.recurring()
                 && one.goesFirst()
@@ -170,6 +174,7 @@ public final class StartOrder<S> {
                         .anyMatch(other -> other.line.recurring()
                                 && wantsMore(other)
                                 && other.head().rank() == bestRank
+                                && other.line.share().young() > one.team.threads
                                 && free > other.line.spare());
     }
 

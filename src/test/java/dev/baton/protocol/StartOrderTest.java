@@ -21,6 +21,7 @@ class StartOrderTest {
         int waiting = 100;
         int age;
         int threads;
+        int longRuns;
         int servedAt;
         double cost = 1;
         int spare;
@@ -38,7 +39,8 @@ class StartOrderTest {
                     team,
                     recurring,
                     List.of(new StartOrder.Waiting<>(name, -priority, key, NOON.minusSeconds(age), waiting)),
-                    new StartOrder.Share(threads, servedAt, threads == 0 ? Long.MIN_VALUE : 0, owed),
+                    new StartOrder.Share(
+                            threads, servedAt, threads == 0 ? Long.MIN_VALUE : 0, owed, threads - longRuns),
                     cost,
                     spare,
                     new StartOrder.Room(handler, limit - threads));
@@ -95,6 +97,17 @@ class StartOrderTest {
         assertThat(deal(1, a)).isEmpty();
         b.spare = 1;
         assertThat(deal(1)).isEmpty();
+    }
+
+    @Test
+    void jobsBehindALongRunLeaveTheOnlyThreadThatComesBackToRecurringRuns() {
+        a.owed = true;
+        a.threads = 1;
+        a.spare = 1;
+        b.recurring = true;
+        b.threads = 2;
+        b.longRuns = 2;
+        assertThat(deal(1)).isEqualTo("b");
     }
 
     @Test

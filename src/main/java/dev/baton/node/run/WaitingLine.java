@@ -274,15 +274,17 @@ final class WaitingLine {
     }
 
     private StartOrder.Share share(int threads, long nanos) {
+        int old = 0;
+        for (Execution run : running) {
+            if (nanos - run.startedNanos <= Timings.LONG_RUN.toNanos()) {
+                break;
+            }
+            old++;
+        }
         // A run that goes on and on does not stand for the line's one thread, or it would shut out the jobs behind it.
-        boolean owed = passedOverAt != null
-                && nanos - passedOverAt >= Timings.PASSED_OVER.toNanos()
-                && threads
-                        <= running.stream()
-                                .takeWhile(run -> nanos - run.startedNanos > Timings.LONG_RUN.toNanos())
-                                .count();
-        return new StartOrder.Share(
-                threads, servedAt, runningByRank.isEmpty() ? Long.MIN_VALUE : runningByRank.lastKey(), owed);
+        boolean owed = passedOverAt != null && nanos - passedOverAt >= Timings.PASSED_OVER.toNanos() && threads <= old;
+        long lowestRank = runningByRank.isEmpty() ? Long.MIN_VALUE : runningByRank.lastKey();
+        return new StartOrder.Share(threads, servedAt, lowestRank, owed, running.size() - old);
     }
 
     /** Its slots, and up to so many ready jobs. At one priority the slots come first, as they were taken first. */
