@@ -101,6 +101,7 @@ final class StarvationCheck {
                 boolean hindered = row.state().lease().holder() == null && jvm.workFailedAt >= watch.lookedAt;
                 boolean overtaken = !excused
                         && !hindered
+                        && !(line.jobs() && hungJobsHaveTheirShare(jvm))
                         && !(bottleneck == null && hasLongQueueJob(jvm))
                         && row.definition().priority() == top
                         && lately.stream()
@@ -138,6 +139,16 @@ final class StarvationCheck {
     private boolean hasLongQueueJob(Jvm jvm) {
         return world.scenario.limits()
                 && jvm.runs.stream().anyMatch(run -> run.task.behaviour.longest() == QueueProducer.LONG_RUN_MILLIS);
+    }
+
+    /** A run whose connection hangs outlasts the 5 s that this check allows for. Its line may then have no further thread. */
+    private boolean hungJobsHaveTheirShare(Jvm jvm) {
+        long hung = jvm.runs.stream()
+                .filter(run -> run.kind == SimTask.Kind.ONE_OFF
+                        && run.beganAt >= 0
+                        && world.time.now() - run.beganAt > 5 * Timeline.SECOND)
+                .count();
+        return 2 * hung >= jvm.machine.config.threads();
     }
 
     /** A key gets its turn once in each round of its queue's keys, and each of those waits for a round of the queues. */
