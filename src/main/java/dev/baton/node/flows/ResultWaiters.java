@@ -204,8 +204,12 @@ final class ResultWaiters {
             places.remove(line.get(i));
             places.put(line.get(i), next);
         }
-        while (places.size() > ResultTable.FRESH_REACH * budget.batch()) {
-            places.remove(places.keySet().iterator().next());
+        forgetOldest(places, ResultTable.FRESH_REACH * budget.batch());
+    }
+
+    private static void forgetOldest(Map<?, ?> entries, int keep) {
+        while (entries.size() > keep) {
+            entries.remove(entries.keySet().iterator().next());
         }
     }
 
@@ -264,9 +268,7 @@ final class ResultWaiters {
                 walks.put(topics, walk);
             }
         });
-        while (walks.size() > budget.batch()) {
-            walks.remove(walks.keySet().iterator().next());
-        }
+        forgetOldest(walks, budget.batch());
         from = search.moved || search.lastStamp.equals(Instant.EPOCH)
                 ? Instant.EPOCH
                 : search.lastStamp.plus(1, ChronoUnit.MICROS);

@@ -111,8 +111,8 @@ public final class JobFetcher {
         if (!work.readyLists()) {
             finder.forgetAll();
         }
-        if (!(work.ready() || work.readyLists())
-                || dispatcher.keepsJobsOut(view.settings().paused())) {
+        boolean aboutToResume = dispatcher.paused() && !view.settings().paused();
+        if (!(work.ready() || work.readyLists()) || dispatcher.keepsJobsOut() || aboutToResume) {
             known.countedPlain(List.of(), Set.of());
             flowing = Set.of();
             dispatcher.plan(List.of());

@@ -35,10 +35,10 @@ public record Shortcut(
      */
     public List<Reviews.Reviewed> take(
             ClusterView view, WriteBatch batch, List<Reviews.Reviewed> ready, boolean anyway) {
-        boolean paused = view.settings().paused();
         boolean open = (anyway || (budget.isMany(ready.size()) && !readyJobsWait.getAsBoolean()))
-                && !paused
-                && !dispatcher.keepsJobsOut(paused)
+                && !view.settings().paused()
+                && !dispatcher.paused()
+                && !dispatcher.keepsJobsOut()
                 && knowsLimitsOf.test(
                         view, ready.stream().map(Reviews.Reviewed::row).toList());
         JobRoom room = new JobRoom(dispatcher);

@@ -386,11 +386,14 @@ public final class Dispatcher {
     /**
      * Whether no job should be taken: a suspect is to run alone here, or the last poll is out of date. A job that was taken then
      * would join no line, so nothing would bound how many more follow it.
-     *
-     * @param paused whether the cluster is paused, by the latest survey
      */
-    public synchronized boolean keepsJobsOut(boolean paused) {
-        return probations.keepsJobsOut() || clock.now().isAfter(horizon) || (pausedSince != null && !paused);
+    public synchronized boolean keepsJobsOut() {
+        return probations.keepsJobsOut() || clock.now().isAfter(horizon);
+    }
+
+    /** Whether the cluster is paused, by the last poll. A survey may already show that the pause is over. */
+    public synchronized boolean paused() {
+        return pausedSince != null;
     }
 
     /**
