@@ -86,13 +86,17 @@ class StartOrderTest {
         assertThat(deal(4)).isEqualTo("abbb");
     }
 
-    @Test
-    void jobsBehindALongRunCompeteForTheLastThreadOnlyIfARecurringRunWouldTakeIt() {
+    private void jobsWaitBehindALongRunBesideTwoRecurringRuns() {
         a.owed = true;
         a.threads = 1;
         a.spare = 1;
         b.recurring = true;
         b.threads = 2;
+    }
+
+    @Test
+    void jobsBehindALongRunCompeteForTheLastThreadOnlyIfARecurringRunWouldTakeIt() {
+        jobsWaitBehindALongRunBesideTwoRecurringRuns();
         assertThat(deal(1)).isEqualTo("a");
         assertThat(deal(1, a)).isEmpty();
         b.spare = 1;
@@ -101,11 +105,7 @@ class StartOrderTest {
 
     @Test
     void jobsBehindALongRunLeaveTheOnlyThreadThatComesBackToRecurringRuns() {
-        a.owed = true;
-        a.threads = 1;
-        a.spare = 1;
-        b.recurring = true;
-        b.threads = 2;
+        jobsWaitBehindALongRunBesideTwoRecurringRuns();
         b.longRuns = 2;
         assertThat(deal(1)).isEqualTo("b");
     }
