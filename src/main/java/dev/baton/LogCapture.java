@@ -14,6 +14,8 @@ final class LogCapture implements TaskInterceptor {
         if (!backEnd.equals("ch.qos.logback.classic.LoggerContext")) {
             throw new IllegalArgumentException("capture logs: it needs Logback behind SLF4J, but found " + backEnd);
         }
+        // If Logback misses it now, the first run mends that before it logs.
+        LogbackTap.attachTo(loggers);
     }
 
     /** The run whose handler is on this thread, if its logs are wanted. */

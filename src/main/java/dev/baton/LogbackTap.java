@@ -20,19 +20,20 @@ final class LogbackTap extends UnsynchronizedAppenderBase<ILoggingEvent> {
 
     private LogbackTap() {}
 
-    /** It is called for each run, since Logback drops its appenders whenever it reads its configuration again. */
+    /** It is called for each run, since Logback stops and drops its appenders whenever it reads its configuration again. */
     static void attachTo(ILoggerFactory loggers) {
         LoggerContext context = (LoggerContext) loggers;
         Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
-        if (!root.isAttached(TAP)) {
+        if (!TAP.isStarted()) {
             synchronized (TAP) {
                 TAP.setContext(context);
                 TAP.setName("baton-run-output");
                 TAP.start();
-                // It adds no appender twice.
-                root.addAppender(TAP);
             }
         }
+        // This adds no appender twice. It has Logback copy its list anew, since a thread that was logging may have
+        // missed it.
+        root.addAppender(TAP);
     }
 
     @Override

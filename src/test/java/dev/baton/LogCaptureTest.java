@@ -4,12 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.core.helpers.NOPAppender;
+import ch.qos.logback.core.spi.AppenderAttachable;
+import ch.qos.logback.core.util.COWArrayList;
 import dev.baton.testing.ClusterTest;
+import java.lang.reflect.Field;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.helpers.NOPLoggerFactory;
 
+@ResourceLock("log capture")
 class LogCaptureTest extends ClusterTest {
     private static final Logger LOG = LoggerFactory.getLogger("com.example.Importer");
 
@@ -50,6 +58,36 @@ class LogCaptureTest extends ClusterTest {
                 .endsWith("\ndone");
         assertThat(output("off")).isEqualTo("done");
         assertThat(output("built in")).isEqualTo("plain");
+    }
+
+    /** Logback logs to a copy of its list of appenders. A thread that copies the list as one is added misses that for good. */
+    @Test
+    void aRunIsCapturedAfterLogbackHasMissedTheAppender() throws ReflectiveOperationException {
+        ((ch.qos.logback.classic.Logger) LOG).setLevel(Level.INFO);
+        LogbackTap.attachTo(LoggerFactory.getILoggerFactory());
+        Object attached = field(LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME), "aai");
+        Object[] copy = ((COWArrayList<?>) field(attached, "appenderList")).asTypedArray();
+        copy[Arrays.asList(copy).indexOf(((AppenderAttachable<?>) attached).getAppender("baton-run-output"))] =
+                new NOPAppender<>();
+
+        cluster.start("a", node -> node.captureLogs(true).handler("on", LogCaptureTest::work));
+        cluster.add("on", "on", null, null);
+
+        assertThat(output("on")).contains("row 7 is odd");
+    }
+
+    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(owner);
+    }
+
+    @Test
+    void theAppenderIsAddedBeforeAnyRun() {
+        LoggerContext loggers = new LoggerContext();
+        var unused = new LogCapture(loggers);
+        assertThat(loggers.getLogger(Logger.ROOT_LOGGER_NAME).getAppender("baton-run-output"))
+                .isNotNull();
     }
 
     @Test

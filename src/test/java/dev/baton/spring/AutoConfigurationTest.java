@@ -26,6 +26,7 @@ import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -73,6 +74,7 @@ class AutoConfigurationTest {
     }
 
     @Test
+    @ResourceLock("log capture")
     void aPropertyPutsWhatAHandlerLogsIntoItsOutput() {
         start(Map.of("baton.capture-logs", "true"), Talker.class);
         context.getBean(BatonTemplate.class).enqueue(Task.once("talk"));
