@@ -92,14 +92,24 @@ public final class TcpProxy implements AutoCloseable {
         synchronized (this) {
             unplugged = true;
         }
+        // The thread that accepts takes one more from the queue, and on a busy machine it may be late.
+        int dropped = 0;
+        for (int i = 0; i < 2 * BACKLOG && dropped < 3; i++) {
+            dropped = plug() ? 0 : dropped + 1;
+        }
+    }
+
+    /** Returns whether the listener's queue had room. */
+    private boolean plug() {
+        Socket plug = new Socket();
+        plugs.add(plug);
         try {
-            for (int i = 0; i < 2 * BACKLOG; i++) {
-                Socket plug = new Socket();
-                plugs.add(plug);
-                plug.connect(listener.getLocalSocketAddress(), 50);
-            }
+            plug.connect(listener.getLocalSocketAddress(), 50);
+            return true;
         } catch (IOException full) {
-            closeQuietly(plugs.remove(plugs.size() - 1));
+            plugs.remove(plug);
+            closeQuietly(plug);
+            return false;
         }
     }
 

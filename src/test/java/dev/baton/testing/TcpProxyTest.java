@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -73,6 +77,18 @@ class TcpProxyTest {
         assertThat(stored()).isEmpty();
         proxy.restore();
         await().until(() -> stored().equals(List.of(1)));
+    }
+
+    @Test
+    void noConnectionIsAcceptedUntilItIsPluggedInAgain() throws IOException, SQLException {
+        proxy.unplug();
+        try (Socket socket = new Socket()) {
+            InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), proxy.port());
+            assertThatThrownBy(() -> socket.connect(address, 300)).isInstanceOf(SocketTimeoutException.class);
+        }
+        proxy.plugIn();
+        insert(1);
+        assertThat(stored()).containsExactly(1);
     }
 
     @Test
