@@ -15,6 +15,8 @@ import java.util.concurrent.CompletableFuture;
 /** Three members in Group Replication. Nodes have a URL that lists them all, and must find the primary by themselves. */
 final class GroupTopology implements Topology {
     private static final String ON_A_PLAIN_POOL = "gamma";
+    private static final String PLAIN_OPTIONS =
+            "&connectTimeout=500&secondsBeforeRetrySource=0&queriesBeforeRetrySource=0";
 
     private final ServerGroup servers = new ServerGroup();
     private final Resumptions resumptions = new Resumptions(servers);
@@ -31,7 +33,7 @@ final class GroupTopology implements Topology {
     public Network network(String node) {
         List<TcpProxy> route = servers.route();
         boolean plain = node.equals(ON_A_PLAIN_POOL);
-        String url = ServerGroup.url(route) + (plain ? "&connectTimeout=500" : "") + resumptions.watch(node);
+        String url = ServerGroup.url(route) + (plain ? PLAIN_OPTIONS : "") + resumptions.watch(node);
         return new Network(url, route, plain);
     }
 

@@ -247,6 +247,39 @@ class PrimarySwitchTest {
         }
     }
 
+    /** As a frozen server, whose system still accepts connections. The driver would wait for the pool's login timeout. */
+    @Test
+    void theSearchDoesNotWaitForAFormerPrimaryThatNeverGreets() {
+        pool.setConnectionTimeout(Duration.ofMinutes(10).toMillis());
+        makePrimary(1);
+        awaitCallsOn(1);
+        second.blackHole();
+        makePrimary(0);
+        pool.getHikariPoolMXBean().softEvictConnections();
+
+        CompletableFuture<Integer> server =
+                CompletableFuture.supplyAsync(() -> database.call(PrimarySwitchTest::server));
+
+        await().until(server::isDone);
+        assertThat(server.join()).isZero();
+    }
+
+    /** Such as one that looks up each client's name. */
+    @Test
+    void aLongerConnectTimeoutLetsASlowLoginEnd() {
+        makePrimary(1);
+        pool.setJdbcUrl(pool.getJdbcUrl() + "&connectTimeout=60000");
+        AtomicInteger packets = new AtomicInteger();
+        second.watch(packet -> {
+            if (packet.contains("_client_name")) {
+                packets.incrementAndGet();
+                Patience.pass(Duration.ofMillis(1500));
+            }
+        });
+        assertThat(database.call(PrimarySwitchTest::server)).isOne();
+        assertThat(packets).hasPositiveValue();
+    }
+
     /** As a router may lead it to a new primary that is still applying its backlog. */
     @Test
     void aLoopReadsNothingFromAServerThatIsSuperReadOnly() {

@@ -7,7 +7,9 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FailoverHosts {
     private static final String HANDLER = "com.mysql.cj.jdbc.ha.FailoverConnectionProxy";
+
+    /** A frozen server accepts a connection and never answers. The driver's {@code connectTimeout} does not end that wait. */
+    private static final int LOGIN_MILLIS = 1000;
 
     private final Object handler;
 
@@ -51,14 +56,39 @@ public final class FailoverHosts {
         return (Connection) get("currentConnection");
     }
 
-    /** Ends the session, and opens one on another host. If that cannot be reached, it keeps the session and throws. */
+    /**
+     * Ends the session, and opens one on another host. If that cannot be reached, it keeps the session and throws. The new one
+     * has a short network timeout, which the caller must set anew.
+     */
     public void moveTo(int place) throws SQLException {
-        call(handler, "switchCurrentConnectionTo", place, call(handler, "createConnectionForHostIndex", place));
+        call(handler, "switchCurrentConnectionTo", place, call(handler, "createConnectionForHost", impatient(place)));
     }
 
     /** A new session on one of the hosts, which is no part of this connection or of its pool. */
     public Connection openApart(int place) throws SQLException {
-        return (Connection) call(session(), "getInstance", ((List<?>) get("hostsList")).get(place));
+        return (Connection) call(session(), "getInstance", impatient(place));
+    }
+
+    /** A copy of the driver's {@code HostInfo}, whose socket timeout is {@link #LOGIN_MILLIS}, or its connect timeout if that is longer. */
+    private Object impatient(int place) throws SQLException {
+        Object host = ((List<?>) get("hostsList")).get(place);
+        Map<Object, Object> properties = new HashMap<>((Map<?, ?>) call(host, "getHostProperties"));
+        int toConnect = Integer.parseInt((String) properties.getOrDefault("connectTimeout", "0"));
+        properties.put("socketTimeout", Integer.toString(Math.max(LOGIN_MILLIS, toConnect)));
+        try {
+            Class<?> type = host.getClass();
+            return type.getConstructor(
+                            type.getInterfaces()[0], String.class, int.class, String.class, String.class, Map.class)
+                    .newInstance(
+                            host,
+                            call(host, "getHost"),
+                            call(host, "getPort"),
+                            call(host, "getUser"),
+                            call(host, "getPassword"),
+                            properties);
+        } catch (ReflectiveOperationException e) {
+            throw unknownDriver(e);
+        }
     }
 
     /**
@@ -92,9 +122,11 @@ public final class FailoverHosts {
 
     private static Object call(Object target, String name, Object... arguments) throws SQLException {
         try {
-            for (Method method : target.getClass().getDeclaredMethods()) {
-                if (method.getName().equals(name) && method.getParameterCount() == arguments.length) {
-                    return opened(method).invoke(target, arguments);
+            for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+                for (Method method : type.getDeclaredMethods()) {
+                    if (method.getName().equals(name) && method.getParameterCount() == arguments.length) {
+                        return opened(method).invoke(target, arguments);
+                    }
                 }
             }
             throw new NoSuchMethodException(name);
