@@ -164,10 +164,17 @@ public final class DatabaseErrors {
      * Ends a connection for good, and throws no exception. A pool would hand out again one that leads to a former primary.
      */
     public static void discard(Connection connection) {
+        discard(connection, connection);
+    }
+
+    /** The same from another thread, while a statement may be running. The session is what can be aborted meanwhile. */
+    public static void discard(Connection connection, Connection session) {
         try (connection) {
             // A pool that has taken it back may have lent the driver's connection to someone else.
             if (!connection.isClosed()) {
-                abort(connection);
+                abort(session);
+                // With autoReconnect, a driver's connection that was only aborted comes back.
+                closeDrivers(connection);
                 // A pool learns that a connection is dead from a call that fails on it.
                 connection.createStatement().close();
             }
@@ -176,13 +183,15 @@ public final class DatabaseErrors {
         }
     }
 
-    /** Closes the driver's connection too: with autoReconnect, one that was only aborted comes back. */
     private static void abort(Connection connection) {
         try {
             connection.abort(Runnable::run);
         } catch (SQLException | RuntimeException | AbstractMethodError e) {
             LOG.trace("Could not abort a connection", e);
         }
+    }
+
+    private static void closeDrivers(Connection connection) {
         try {
             connection.unwrap(Connection.class).close();
         } catch (SQLException | RuntimeException e) {

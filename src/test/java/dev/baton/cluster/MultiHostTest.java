@@ -2,6 +2,7 @@ package dev.baton.cluster;
 
 import static dev.baton.testing.TestCluster.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Baton;
@@ -16,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -142,6 +144,35 @@ class MultiHostTest extends ClusterTest {
         cluster.start("a", pool("mysql:replication", ""), node -> node.allow("sql"));
         cluster.add("t", "sql", "SELECT 1", null);
         cluster.awaitOutcomes("t", "succeeded");
+    }
+
+    /** With several hosts, Connector/J has every call wait for the statement that is running, even one that would end it. */
+    @ParameterizedTest
+    @CsvSource({"mysql, true", "mysql:replication, true", "mysql, false"})
+    void aStopEndsTheStatementOfARun(String scheme, boolean cancels) {
+        db.update("CREATE TABLE sleepers AS SELECT 1 AS id");
+        CompletableFuture<Throwable> thrown = new CompletableFuture<>();
+        cluster.start(
+                "a",
+                pool(scheme, FALLS_BACK),
+                node -> node.handler("sleeps", run -> {
+                    try (Statement sql = run.connection().createStatement()) {
+                        if (cancels) {
+                            run.onStop(() -> assertThatCode(sql::cancel).doesNotThrowAnyException());
+                        }
+                        sql.execute("SELECT id FROM sleepers WHERE SLEEP(600)");
+                    } catch (SQLException e) {
+                        thrown.complete(e);
+                    }
+                }));
+        cluster.add("t", "sleeps", null, null);
+        await().until(() -> db.sessions("State", "User sleep") == 1);
+
+        db.update("INSERT INTO baton_commands (action, task) VALUES ('cancel', 't')");
+
+        cluster.awaitOutcomes("t", "cancelled");
+        // A handler that does not cancel loses its connection at the stop's deadline.
+        assertThat(thrown).isCompletedWithValueMatching(e -> DatabaseErrors.isOutage(e) != cancels);
     }
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.baton.node.threads;
 
 import static dev.baton.model.Proxies.forward;
 
+import dev.baton.store.sql.ConnectionLayers;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -97,9 +98,10 @@ public final class LentConnection {
         return watched(method.getReturnType(), statement, text(arguments, ""), lent);
     }
 
-    private Object watched(Class<?> type, Statement statement, String prepared, Object lent) {
+    private Object watched(Class<?> type, Statement statement, String prepared, Object lent) throws SQLException {
+        Statement cancellable = ConnectionLayers.cancellable(statement);
         return proxy(type, (proxy, method, arguments) -> {
-            Call call = () -> forward(statement, method, arguments);
+            Call call = () -> forward(method.getName().equals("cancel") ? cancellable : statement, method, arguments);
             if (method.getName().startsWith("execute")) {
                 String text = text(arguments, prepared);
                 traces.executing(text);

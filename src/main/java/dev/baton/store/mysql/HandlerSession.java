@@ -51,6 +51,8 @@ public final class HandlerSession extends MySqlStore {
     /** For Baton's own statements: see {@link ConnectionLayers#direct}. */
     private Connection direct;
 
+    private Connection abortable;
+
     private final DSLContext sql = TableLockLimit.on(Sql.onEach(() -> direct), this::tableLockSeconds);
     private final Lender lender;
     private final AtomicBoolean gone = new AtomicBoolean();
@@ -66,6 +68,7 @@ public final class HandlerSession extends MySqlStore {
     HandlerSession(Connection connection, Lender lender) {
         this.connection = connection;
         this.direct = connection;
+        this.abortable = connection;
         this.lender = lender;
     }
 
@@ -73,6 +76,7 @@ public final class HandlerSession extends MySqlStore {
     private HandlerSession(HandlerSession earlier) {
         this(earlier.connection, earlier.lender);
         this.direct = earlier.direct;
+        this.abortable = earlier.abortable;
         this.original = earlier.original;
         this.sessionId = earlier.sessionId;
         this.allowedSilence = earlier.allowedSilence;
@@ -84,6 +88,7 @@ public final class HandlerSession extends MySqlStore {
         try {
             ConnectionLayers.keep(connection);
             direct = ConnectionLayers.direct(connection);
+            abortable = ConnectionLayers.abortable(connection);
             boolean autoCommit = direct.getAutoCommit();
             int networkTimeout = direct.getNetworkTimeout();
             NodeSchema.select(
@@ -237,7 +242,7 @@ public final class HandlerSession extends MySqlStore {
     public void reset() {
         if (gone.compareAndSet(false, true)) {
             try {
-                DatabaseErrors.discard(connection);
+                DatabaseErrors.discard(connection, abortable);
             } finally {
                 lender.givenBack();
             }

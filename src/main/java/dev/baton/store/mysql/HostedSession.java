@@ -33,6 +33,8 @@ public final class HostedSession extends MySqlStore {
     /** For Baton's own statements: see {@link ConnectionLayers#direct}. */
     private final Connection direct;
 
+    private final Connection abortable;
+
     private final String mark;
     private final Runnable freeMark;
 
@@ -51,6 +53,7 @@ public final class HostedSession extends MySqlStore {
             throws SQLException {
         this.connection = connection;
         this.direct = ConnectionLayers.direct(connection);
+        this.abortable = ConnectionLayers.abortable(connection);
         this.mark = mark;
         this.freeMark = freeMark;
         this.release = release;
@@ -126,7 +129,7 @@ public final class HostedSession extends MySqlStore {
 
     @Override
     public void reset() {
-        DatabaseErrors.discard(connection);
+        DatabaseErrors.discard(connection, abortable);
     }
 
     /** Call it just before the commit or rollback. A mark that went back into the pool would get the application's session killed. */

@@ -4,6 +4,7 @@ import dev.baton.BatonException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,6 +21,7 @@ public final class ConnectionLayers {
     private static final @Nullable Class<?> HIKARI = find("com.zaxxer.hikari.pool.ProxyConnection");
     private static final @Nullable Class<?> CONNECTOR_J = find("com.mysql.cj.jdbc.JdbcConnection");
     private static final @Nullable Class<?> CURRENT_HOST = find("com.mysql.cj.jdbc.ha.MultiHostMySQLConnection");
+    private static final @Nullable Class<?> STATEMENT = find("com.mysql.cj.jdbc.StatementImpl");
     private static final @Nullable Class<?> MARIADB = find("org.mariadb.jdbc.Connection");
 
     private static final Duration CENTURY = Duration.ofDays(36_500);
@@ -42,6 +44,33 @@ public final class ConnectionLayers {
         Connection unfiltered = unfiltered(connection);
         Connection currentHost = layer(unfiltered, CURRENT_HOST);
         return currentHost == null ? unfiltered : currentHost;
+    }
+
+    /**
+     * The connection that another thread can abort while a statement is running. With several hosts in the URL, Connector/J has
+     * every call wait for that statement, so this is the session on the host of the moment. Ask before the statement runs.
+     */
+    public static Connection abortable(Connection connection) throws SQLException {
+        Connection currentHost = layer(unfiltered(connection), CURRENT_HOST);
+        try {
+            // A replication URL has a second such layer. To abort beneath that too would deadlock the driver.
+            return currentHost == null
+                    ? connection
+                    : (Connection) currentHost
+                            .getClass()
+                            .getMethod("getActiveMySQLConnection")
+                            .invoke(currentHost);
+        } catch (ReflectiveOperationException e) {
+            LOG.debug("The driver does not tell its session", e);
+            return connection;
+        }
+    }
+
+    /** The same for a statement, which another thread can then cancel. */
+    public static Statement cancellable(Statement statement) throws SQLException {
+        return STATEMENT != null && statement.isWrapperFor(STATEMENT)
+                ? (Statement) statement.unwrap(STATEMENT)
+                : statement;
     }
 
     /** What Connector/J gave to the pool; null with another driver. */
