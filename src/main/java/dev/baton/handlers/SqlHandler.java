@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +41,7 @@ final class SqlHandler implements Handler {
         SqlPayload sql = SqlPayload.parse(run.payload());
         List<Optional<String>> values =
                 sql.needs().stream().map(new Placeholders(run)::value).toList();
+        AtomicBoolean ended = new AtomicBoolean();
         try (Statement statement = values.isEmpty()
                 ? run.connection().createStatement()
                 : run.connection().prepareStatement(sql.statement())) {
@@ -48,7 +50,7 @@ final class SqlHandler implements Handler {
                 // Only where needed: the limit costs two round trips.
                 statement.setMaxRows(MAX_ROWS + 1);
             }
-            run.onStop(() -> cancel(statement));
+            run.onStop(() -> cancel(statement, ended));
             if (run.stopRequested()) {
                 throw new BatonException("stopped before the statement was sent");
             }
@@ -65,6 +67,8 @@ final class SqlHandler implements Handler {
             }
         } catch (SQLException e) {
             throw failure(e, run);
+        } finally {
+            ended.set(true);
         }
     }
 
@@ -116,13 +120,16 @@ final class SqlHandler implements Handler {
         return count + (count == 1 ? " row" : " rows");
     }
 
-    /** Repeats until the statement is closed, because a cancel that comes just before it starts does nothing. */
-    private static void cancel(Statement statement) {
+    /**
+     * Repeats until the handler has ended, because a cancel that comes just before the statement starts does nothing. To ask
+     * the driver whether it is closed would wait for it to end.
+     */
+    private static void cancel(Statement statement, AtomicBoolean ended) {
         try {
-            statement.cancel();
-            if (!statement.isClosed()) {
+            if (!ended.get()) {
+                statement.cancel();
                 CompletableFuture.delayedExecutor(CANCEL_AGAIN_MILLIS, TimeUnit.MILLISECONDS)
-                        .execute(() -> cancel(statement));
+                        .execute(() -> cancel(statement, ended));
             }
         } catch (SQLException | RuntimeException e) {
             // The driver throws a NullPointerException if the statement is closed during the call.

@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.BatonException;
+import dev.baton.testing.Intercepted;
 import dev.baton.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -120,5 +123,26 @@ class SqlHandlerTest {
         run.stop(Duration.ofSeconds(10));
         soon().until(result::isDone);
         assertThat(db.sessions("State", "User sleep")).isZero();
+    }
+
+    @Test
+    void aCancelThatComesJustBeforeTheStatementIsRepeated() throws SQLException {
+        FakeRun run = runOf("UPDATE t SET a = 1 + SLEEP(600)");
+        CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+        Statement statement = connection.createStatement();
+        Statement late = Intercepted.of(Statement.class, statement, (method, call) -> {
+            if (method.equals("execute")) {
+                CompletableFuture.runAsync(() -> run.stop(Duration.ofSeconds(10)));
+                cancelled.join();
+            }
+            Object result = call.run();
+            if (method.equals("cancel") && cancelled.complete(true)) {
+                soon().until(() -> db.sessions("State", "User sleep") == 1);
+            }
+            return result;
+        });
+        run.connection = Intercepted.of(Connection.class, connection, (method, call) -> late);
+
+        soon().until(run.start(sql)::isDone);
     }
 }
