@@ -9,6 +9,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A connection whose transaction a handler can work in, but not end. */
@@ -98,10 +99,15 @@ public final class LentConnection {
         return watched(method.getReturnType(), statement, text(arguments, ""), lent);
     }
 
-    private Object watched(Class<?> type, Statement statement, String prepared, Object lent) throws SQLException {
-        Statement cancellable = ConnectionLayers.cancellable(statement);
+    private Object watched(Class<?> type, Statement statement, String prepared, Object lent) {
+        AtomicReference<Statement> cancellable = new AtomicReference<>(ConnectionLayers.cancellable(statement));
         return proxy(type, (proxy, method, arguments) -> {
-            Call call = () -> forward(method.getName().equals("cancel") ? cancellable : statement, method, arguments);
+            if (method.getName().equals("close") || traces.ended()) {
+                // A pool that caches the driver's statement may now lend that to somebody else.
+                cancellable.set(statement);
+            }
+            Statement target = method.getName().equals("cancel") ? cancellable.get() : statement;
+            Call call = () -> forward(target, method, arguments);
             if (method.getName().startsWith("execute")) {
                 String text = text(arguments, prepared);
                 traces.executing(text);

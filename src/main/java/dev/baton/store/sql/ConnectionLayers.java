@@ -67,10 +67,17 @@ public final class ConnectionLayers {
     }
 
     /** The same for a statement, which another thread can then cancel. */
-    public static Statement cancellable(Statement statement) throws SQLException {
-        return STATEMENT != null && statement.isWrapperFor(STATEMENT)
-                ? (Statement) statement.unwrap(STATEMENT)
-                : statement;
+    public static Statement cancellable(Statement statement) {
+        try {
+            if (STATEMENT != null
+                    && statement.isWrapperFor(STATEMENT)
+                    && statement.unwrap(STATEMENT) instanceof Statement own) {
+                return own;
+            }
+        } catch (SQLException | UnsupportedOperationException e) {
+            LOG.debug("A layer does not give out the driver's statement", e);
+        }
+        return statement;
     }
 
     /** What Connector/J gave to the pool; null with another driver. */
