@@ -58,6 +58,11 @@ public final class DatabaseErrors {
         return sql(failure).anyMatch(e -> readOnly(e) || CHANGING_PRIMARY.contains(e.getErrorCode()));
     }
 
+    /** For a connection that Baton is dropping. A driver may have given it a new session, which lacks the transaction's earlier work. */
+    public static SQLException dropped() {
+        return new SQLException("the connection has been dropped", "08003");
+    }
+
     /** For a server that Baton has found to be read-only before it tried to write. */
     public static SQLException takesNoWrites(String reason) {
         return new SQLException(reason, "HY000", READ_ONLY_MODE);

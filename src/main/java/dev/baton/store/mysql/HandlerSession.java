@@ -223,6 +223,9 @@ public final class HandlerSession extends MySqlStore {
     @Override
     public <T> T transaction(Supplier<T> work) {
         return sql.connectionResult(open -> {
+            if (gone.get()) {
+                throw DatabaseErrors.dropped();
+            }
             open.setNetworkTimeout(Runnable::run, (int) reply.toMillis());
             // The task's row is locked from here on, so a grace no longer counts.
             ensureWaitTimeout(silence);

@@ -48,6 +48,7 @@ public final class HostedSession extends MySqlStore {
     private Duration silence = Duration.ofSeconds(5);
     private Duration reply = Duration.ofMinutes(1);
     private boolean shortened;
+    private volatile boolean dropped;
 
     HostedSession(Connection connection, String mark, Runnable freeMark, AtomicReference<Release> release)
             throws SQLException {
@@ -104,6 +105,9 @@ public final class HostedSession extends MySqlStore {
     @Override
     public <T> T transaction(Supplier<T> work) {
         return sql().connectionResult(open -> {
+            if (dropped) {
+                throw DatabaseErrors.dropped();
+            }
             shortened = release.get() == Release.AFTER_THE_COMMIT;
             if (shortened) {
                 execute(timeouts(silence.toSeconds(), Math.max(1, reply.toSeconds() / 2)));
@@ -129,6 +133,7 @@ public final class HostedSession extends MySqlStore {
 
     @Override
     public void reset() {
+        dropped = true;
         DatabaseErrors.discard(connection, abortable);
     }
 
