@@ -132,7 +132,7 @@ class SqlHandlerTest {
         Statement statement = connection.createStatement();
         Statement late = Intercepted.of(Statement.class, statement, (method, call) -> {
             if (method.equals("execute")) {
-                CompletableFuture.runAsync(() -> run.stop(Duration.ofSeconds(10)));
+                var unused = CompletableFuture.runAsync(() -> run.stop(Duration.ofSeconds(10)));
                 cancelled.join();
             }
             Object result = call.run();

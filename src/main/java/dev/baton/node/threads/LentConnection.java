@@ -1,6 +1,7 @@
 package dev.baton.node.threads;
 
 import static dev.baton.model.Proxies.forward;
+import static java.util.Objects.requireNonNull;
 
 import dev.baton.store.sql.ConnectionLayers;
 import java.lang.reflect.InvocationHandler;
@@ -106,7 +107,7 @@ public final class LentConnection {
                 // A pool that caches the driver's statement may now lend that to somebody else.
                 cancellable.set(statement);
             }
-            Statement target = method.getName().equals("cancel") ? cancellable.get() : statement;
+            Statement target = method.getName().equals("cancel") ? requireNonNull(cancellable.get()) : statement;
             Call call = () -> forward(target, method, arguments);
             if (method.getName().startsWith("execute")) {
                 String text = text(arguments, prepared);
