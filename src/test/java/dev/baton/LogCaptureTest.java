@@ -64,13 +64,12 @@ class LogCaptureTest extends ClusterTest {
     @Test
     void aRunIsCapturedAfterLogbackHasMissedTheAppender() throws ReflectiveOperationException {
         ((ch.qos.logback.classic.Logger) LOG).setLevel(Level.INFO);
-        LogbackTap.attachTo(LoggerFactory.getILoggerFactory());
+        cluster.start("a", node -> node.captureLogs(true).handler("on", LogCaptureTest::work));
         Object attached = field(LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME), "aai");
         Object[] copy = ((COWArrayList<?>) field(attached, "appenderList")).asTypedArray();
         copy[Arrays.asList(copy).indexOf(((AppenderAttachable<?>) attached).getAppender("baton-run-output"))] =
                 new NOPAppender<>();
 
-        cluster.start("a", node -> node.captureLogs(true).handler("on", LogCaptureTest::work));
         cluster.add("on", "on", null, null);
 
         assertThat(output("on")).contains("row 7 is odd");
