@@ -6,11 +6,10 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.baton.Baton;
 import dev.baton.testing.ClusterTest;
+import dev.baton.testing.Intercepted;
 import dev.baton.testing.TestCluster;
 import dev.baton.testing.TestDatabase;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -45,29 +44,20 @@ class EmbeddingTest extends ClusterTest {
     void connectionsGoBackAsTheyCame(boolean autoCommit) {
         List<String> changed = new CopyOnWriteArrayList<>();
         AtomicInteger open = new AtomicInteger();
-        DataSource watched = (DataSource) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (source, get, none) -> {
-                    Connection connection = db.dataSource().getConnection();
-                    connection.setAutoCommit(autoCommit);
-                    String before = settings(connection);
-                    open.incrementAndGet();
-                    return Proxy.newProxyInstance(
-                            getClass().getClassLoader(),
-                            new Class<?>[] {Connection.class},
-                            (proxy, method, arguments) -> {
-                                if (method.getName().equals("close")) {
-                                    open.decrementAndGet();
-                                    if (!settings(connection).equals(before)) {
-                                        changed.add(before + " became " + settings(connection));
-                                    }
-                                }
-                                try {
-                                    return method.invoke(connection, arguments);
-                                } catch (InvocationTargetException e) {
-                                    throw e.getCause();
-                                }
-                            });
-                });
+        DataSource watched = Intercepted.connections(db.dataSource(), connection -> {
+            connection.setAutoCommit(autoCommit);
+            String before = settings(connection);
+            open.incrementAndGet();
+            return (method, call) -> {
+                if (method.equals("close")) {
+                    open.decrementAndGet();
+                    if (!settings(connection).equals(before)) {
+                        changed.add(before + " became " + settings(connection));
+                    }
+                }
+                return call.run();
+            };
+        });
         Baton node = cluster.start(
                 "a",
                 watched,
@@ -88,32 +78,17 @@ class EmbeddingTest extends ClusterTest {
     void nothingThatAConnectionThrowsEndsALoop(Class<? extends Throwable> fault) {
         AtomicBoolean broken = new AtomicBoolean();
         Set<String> struck = ConcurrentHashMap.newKeySet();
-        DataSource pool = db.dataSource(30, "");
-        DataSource faulty = (DataSource) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (source, called, given) -> {
-                    if (!called.getName().equals("getConnection")) {
-                        return called.invoke(pool, given);
-                    }
-                    Connection connection = pool.getConnection();
-                    return Proxy.newProxyInstance(
-                            getClass().getClassLoader(),
-                            new Class<?>[] {Connection.class},
-                            (proxy, method, arguments) -> {
-                                if (broken.get()) {
-                                    struck.add(Thread.currentThread().getName());
-                                    connection.close();
-                                    if (fault == InterruptedException.class) {
-                                        Thread.currentThread().interrupt();
-                                    }
-                                    throw fault.getConstructor().newInstance();
-                                }
-                                try {
-                                    return method.invoke(connection, arguments);
-                                } catch (InvocationTargetException e) {
-                                    throw e.getCause();
-                                }
-                            });
-                });
+        DataSource faulty = Intercepted.connections(db.dataSource(30, ""), connection -> (method, call) -> {
+            if (broken.get()) {
+                struck.add(Thread.currentThread().getName());
+                connection.close();
+                if (fault == InterruptedException.class) {
+                    Thread.currentThread().interrupt();
+                }
+                throw fault.getConstructor().newInstance();
+            }
+            return call.run();
+        });
         Baton node = cluster.start("a", faulty, options -> options);
         broken.set(true);
         TestCluster.await().until(() -> struck.containsAll(Set.of("baton-heartbeat", "baton-work")));

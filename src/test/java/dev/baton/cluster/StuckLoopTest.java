@@ -5,9 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
 import dev.baton.testing.ClusterTest;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.sql.Connection;
+import dev.baton.testing.Intercepted;
 import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -16,24 +14,12 @@ import org.junit.jupiter.api.Test;
 class StuckLoopTest extends ClusterTest {
     /** Runs the action before each statement of the work loop. */
     private DataSource beforeEachStatement(Runnable action) {
-        return intercept(DataSource.class, db.dataSource(6, ""), action);
-    }
-
-    private static <T> T intercept(Class<T> type, T real, Runnable action) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
-            if (method.getName().endsWith("Statement")
-                    && Thread.currentThread().getName().equals("baton-work")) {
+        return Intercepted.connections(db.dataSource(6, ""), connection -> (method, call) -> {
+            if (method.endsWith("Statement") && Thread.currentThread().getName().equals("baton-work")) {
                 action.run();
             }
-            try {
-                Object result = method.invoke(real, args);
-                return type == DataSource.class && result instanceof Connection made
-                        ? intercept(Connection.class, made, action)
-                        : result;
-            } catch (InvocationTargetException e) {
-                throw e.getCause();
-            }
-        }));
+            return call.run();
+        });
     }
 
     @Test

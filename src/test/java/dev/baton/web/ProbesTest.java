@@ -7,9 +7,9 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.baton.Baton;
 import dev.baton.BatonException;
 import dev.baton.testing.ClusterTest;
+import dev.baton.testing.Intercepted;
 import dev.baton.testing.TcpProxy;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,11 +57,10 @@ class ProbesTest extends ClusterTest {
     @Test
     void callersOfOpenEndpointsShareTheirReadings() {
         AtomicInteger borrowed = new AtomicInteger();
-        DataSource counting = (DataSource) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (self, method, args) -> {
-                    borrowed.incrementAndGet();
-                    return method.invoke(db.dataSource(), args);
-                });
+        DataSource counting = Intercepted.of(DataSource.class, db.dataSource(), (method, call) -> {
+            borrowed.incrementAndGet();
+            return call.run();
+        });
         long start = System.nanoTime();
         try (Site site = new Site(counting)) {
             site.server.followClient(Baton.builder(counting).client());
